@@ -1,0 +1,1 @@
+"""Each analysis turns a `Study` into one `Section`; `registry` lists them."""

@@ -1,0 +1,1 @@
+"""Evidence particular to verification and identification."""

@@ -1,0 +1,1 @@
+"""Whom to collect, and what a fix would buy."""

@@ -1,0 +1,1 @@
+"""Are the folds even, and what does each person or group contribute?"""

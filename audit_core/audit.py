@@ -1,0 +1,150 @@
+"""`run_audit`: the one road from a table to a result."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+from importlib.util import find_spec
+from os import PathLike
+from pathlib import Path
+from platform import python_version
+from typing import Any
+
+import pandas as pd
+
+from audit_core import __version__
+from audit_core.analyses.registry import ANALYSES
+from audit_core.config import AuditConfig
+from audit_core.data.assembly import build_dataset
+from audit_core.data.reading import Source, read_table
+from audit_core.data.table import Upload
+from audit_core.errors import AuditError
+from audit_core.progress import Progress, silent
+from audit_core.results.result import Result
+from audit_core.results.section import Section
+from audit_core.tasks.study import Study, conduct
+
+_RECORDED_PACKAGES = ("numpy", "pandas", "scikit-learn", "scipy")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Audit(Result):
+    """A result and its outputs. One that was reopened from JSON has no `study`."""
+
+    study: Study | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` writes."""
+        from audit_core.report.json_result import to_dict
+
+        return to_dict(self)
+
+    def to_html(self) -> str:
+        """The report, as one self-contained page."""
+        from audit_core.report.html import to_html
+
+        return to_html(self)
+
+    def predictions(self) -> pd.DataFrame:
+        """One line for each tested row, model and repeat."""
+        from audit_core.tasks.predictions import prediction_lines
+
+        study = self._live_study()
+        return prediction_lines(study.dataset, study.evaluations)
+
+    def with_analyses(
+        self, names: Iterable[str], progress: Progress = silent, **settings: Any
+    ) -> "Audit":
+        """This audit with more analyses, on the same folds and fits.
+
+        `settings` are fields that only those analyses read, such as `budget` or `prior_sd`.
+        """
+        study = self._live_study()
+        names = list(names)
+        asked = list(dict.fromkeys([*study.config.analyses, *names]))
+        config = study.config.replace(analyses=asked, **settings)
+        done = {section.name: section for section in self.sections if section.name not in names}
+        study = replace(study, dataset=replace(study.dataset, config=config))
+        return _analyse(study, progress, done)
+
+    def at_threshold(self, threshold: float, progress: Progress = silent, **costs: Any) -> "Audit":
+        """The same fits or scores, judged at another threshold and perhaps other costs."""
+        study = self._live_study()
+        config = study.config.replace(
+            threshold=threshold, target_fmr=None, target_fpir=None, least_cost=False, **costs
+        )
+        return _analyse(conduct(replace(study.dataset, config=config), progress, study), progress)
+
+    def _live_study(self) -> Study:
+        if self.study is None:
+            raise AuditError("A reopened result holds no data. Run the audit again from its file.")
+        return self.study
+
+    def __repr__(self) -> str:
+        from audit_core.report.terminal import to_text
+
+        return to_text(self)
+
+    def _repr_html_(self) -> str:
+        from audit_core.report.html import to_notebook_html
+
+        return to_notebook_html(self)
+
+
+def run_audit(
+    source: Source,
+    config: AuditConfig | None = None,
+    *,
+    progress: Progress = silent,
+    attachments: Mapping[str, Upload] | None = None,
+) -> Audit:
+    """Audit a DataFrame, a file, or a list of files to stack.
+
+    With `attachments`, the files that `config` names are taken from there and never from disk.
+    """
+    config = config or AuditConfig()
+    progress("Reading the table", 0.0)
+    dataset = build_dataset(read_table(source, config), config, attachments)
+    return _analyse(conduct(dataset, progress), progress)
+
+
+def load_audit(source: str | PathLike[str] | Upload) -> Audit:
+    """Reopen a result saved as JSON."""
+    from audit_core.report.json_result import from_json
+
+    try:
+        content = source.content if isinstance(source, Upload) else Path(source).read_bytes()
+    except OSError as error:
+        raise AuditError(f"Cannot read {source}: {error.strerror}.") from None
+    result = from_json(content)
+    return Audit(result.config, result.input, result.provenance, result.sections)
+
+
+def _analyse(study: Study, progress: Progress, done: Mapping[str, Section] | None = None) -> Audit:
+    asked = set(study.config.analyses)
+    sections = []
+    for analysis in ANALYSES:
+        if find_spec(f"audit_core.analyses.{analysis.module}") is None:
+            continue
+        if done and analysis.name in done:
+            sections.append(done[analysis.name])
+        elif not analysis.optional or asked & {analysis.name, "all"}:
+            section = analysis.run(study, progress)
+            # Only an analysis that was asked for owes a reason for not running.
+            if section.applies or analysis.optional:
+                sections.append(section)
+    provenance = {
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "versions": {
+            "evenfold": __version__,
+            "python": python_version(),
+            **{name: version(name) for name in _RECORDED_PACKAGES},
+        },
+    }
+    return Audit(
+        study.config.model_dump(mode="json"),
+        study.dataset.intake.summary(),
+        provenance,
+        tuple(sections),
+        study,
+    )

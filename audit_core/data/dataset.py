@@ -1,0 +1,84 @@
+"""A table whose columns have roles: the input of every task."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from audit_core.arrays import Bools, Floats, Ints, Numbers
+from audit_core.config import AuditConfig
+from audit_core.data.grouping import Attribute, Grouping
+from audit_core.data.table import Column, FileRecord, Note
+from audit_core.group import Group
+
+
+@dataclass(frozen=True)
+class Intake:
+    """Where every row went, and what was noticed on the way."""
+
+    rows_read: int
+    rows_used: int
+    people: int
+    excluded: Mapping[str, int]  # rows by reason
+    files: tuple[FileRecord, ...]
+    notes: tuple[Note, ...]
+
+    def summary(self) -> dict[str, Any]:
+        """The `input` object of the JSON result."""
+        return {
+            "rows_read": self.rows_read,
+            "rows_used": self.rows_used,
+            "people": self.people,
+            "excluded": [{"reason": why, "rows": rows} for why, rows in self.excluded.items()],
+            "files": [{"name": file.name, "sha256": file.sha256} for file in self.files],
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Every array has one entry for each used row; elsewhere a `row` is an index into them."""
+
+    config: AuditConfig  # resolved: the task is set, and columns have the table's spelling
+    intake: Intake
+    row_numbers: Ints  # as users count them: 1 is the first data row
+
+    person: Ints  # codes from 0 to `intake.people` - 1
+    subject_ids: Numbers | None  # each person's id as text; None when each row is a person
+    attributes: tuple[Attribute, ...]
+    grouping: Grouping
+    cell: Ints
+
+    # Class codes into `classes`, or numbers when `classes` is empty. With two classes the positive
+    # one has the code 1; in a trial table 1 is a genuine pair.
+    label: Numbers | None = None
+    classes: tuple[str, ...] = ()
+
+    features: Floats | None = None  # rows × features, NaN where missing
+    feature_names: tuple[str, ...] = ()
+    predictions: Mapping[str, Numbers] = field(default_factory=dict)  # coded as `label` is
+    scores: Mapping[str, Floats] = field(default_factory=dict)  # as given; NaN: failed to acquire
+    qualities: Mapping[str, Floats] = field(default_factory=dict)
+
+    other_person: Ints | None = None  # the second side of a trial, in the same codes
+    other_cell: Ints | None = None
+    session: Ints | None = None
+
+    populations: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # column: shares
+    spare_columns: tuple[Column, ...] = ()  # those without a role, cut to the used rows
+
+    @property
+    def rows(self) -> int:
+        return len(self.person)
+
+    @property
+    def people(self) -> int:
+        return self.intake.people
+
+    @cached_property
+    def rows_per_person(self) -> Ints:
+        return np.bincount(self.person, minlength=self.people)
+
+    def rows_in(self, group: Group) -> Bools:
+        return self.grouping.cells_in(group)[self.cell]

@@ -1,0 +1,35 @@
+"""A demographic group, as it appears in every table."""
+
+MISSING = "(missing)"
+EVERYONE_NAME = "everyone"
+
+
+class Group(dict[str, str]):
+    """Column to value, such as `{"sex": "f"}`; empty for everyone.
+
+    It equals the plain dict, and is hashable and ordered so that pandas can group and merge on it.
+    """
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+    def __lt__(self, other: "Group") -> bool:
+        return (len(self), list(self.items())) < (len(other), list(other.items()))
+
+    @property
+    def attribute(self) -> str:
+        """The columns that define it: `sex`, or `sex × age`."""
+        return " × ".join(self)
+
+    @property
+    def label(self) -> str:
+        """For an axis, where the attribute is named elsewhere: `f · 60+`."""
+        return " · ".join(self.values()) or EVERYONE_NAME
+
+    @property
+    def name(self) -> str:
+        """For a sentence or a table: `sex = f, age = 60+`."""
+        return ", ".join(f"{column} = {value}" for column, value in self.items()) or EVERYONE_NAME
+
+
+EVERYONE = Group()

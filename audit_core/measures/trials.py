@@ -1,0 +1,70 @@
+"""Outcomes tied to the people behind them. Every task ends here, and every statistic starts."""
+
+from dataclasses import dataclass, replace
+from typing import Self, TypeAlias
+
+from scipy.sparse import coo_array
+
+from audit_core.arrays import Bools, Ints, Numbers
+from audit_core.data.dataset import Dataset
+from audit_core.measures.metrics import Metric
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """Entries of `outcome` (errors, or a sum of values) in `count` trials of one person.
+
+    A person may have any number of entries. Under repeats, an entry is the mean over the repeats.
+    """
+
+    metric: Metric
+    row: Ints  # the dataset row that each entry belongs to
+    person: Ints
+    cell: Ints
+    outcome: Numbers
+    count: Numbers
+    # Codes of something to hold equal: a gap then weights both sides to one mix of these.
+    stratum: Ints | None = None
+
+    @classmethod
+    def of_rows(
+        cls,
+        metric: Metric,
+        dataset: Dataset,
+        row: Ints,
+        outcome: Numbers,
+        count: Numbers,
+        stratum: Ints | None = None,
+    ) -> Self:
+        return cls(metric, row, dataset.person[row], dataset.cell[row], outcome, count, stratum)
+
+    def select(self, keep: Bools | Ints) -> Self:
+        return replace(
+            self,
+            row=self.row[keep],
+            person=self.person[keep],
+            cell=self.cell[keep],
+            outcome=self.outcome[keep],
+            count=self.count[keep],
+            stratum=None if self.stratum is None else self.stratum[keep],
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class PairTrials:
+    """Impostor trials, which rest on two people each.
+
+    A unit is one person in one cell. The matrices are units × units; a trial is entered once, on
+    either side of the diagonal, and repeated entries add up.
+    """
+
+    metric: Metric
+    person: Ints  # of each unit
+    cell: Ints
+    errors: coo_array
+    # The trials of each pair of units; or each unit's number of captures, when every capture met
+    # every capture of every other person.
+    count: coo_array | Ints
+
+
+AnyTrials: TypeAlias = Trials | PairTrials

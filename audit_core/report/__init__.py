@@ -1,0 +1,1 @@
+"""Draws a result as charts, HTML, terminal text, JSON and a workbook."""

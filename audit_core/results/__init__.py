@@ -1,0 +1,1 @@
+"""What an audit found, as plain data that every output can draw."""

@@ -1,0 +1,46 @@
+"""A finished audit, whether just run or reopened from JSON."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from audit_core.results.section import SEVERITIES, Finding, Section
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    config: Mapping[str, Any]  # every field, resolved, as JSON values
+    input: Mapping[str, Any]  # rows_read, rows_used, people, excluded, files
+    provenance: Mapping[str, Any]  # created (ISO 8601, UTC), versions
+    sections: tuple[Section, ...]
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """Worst first."""
+        found = [
+            replace(finding, section=section.name)
+            for section in self.sections
+            for finding in section.evidence.findings
+        ]
+        return sorted(found, key=lambda f: (SEVERITIES.index(f.severity), -f.weight))
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table by name, private columns included."""
+        return {
+            name: table
+            for section in self.sections
+            for name, table in section.evidence.tables.items()
+        }
+
+    @cached_property
+    def shared_tables(self) -> dict[str, pd.DataFrame]:
+        """The tables without subject ids or feature values."""
+        return {
+            name: table.drop(columns=list(section.evidence.private.get(name, ())))
+            for section in self.sections
+            for name, table in section.evidence.tables.items()
+        }

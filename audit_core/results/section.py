@@ -1,0 +1,48 @@
+"""One analysis's answer: findings, and the evidence behind them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+import pandas as pd
+
+from audit_core.results.blocks import Block
+
+Page = Literal["data", "balance", "validation", "errors", "threshold", "causes", "plan"]
+# high: a proved gap, or results that cannot be trusted. medium: needs action, or is not settled.
+# low: worth knowing. info: context, or good news.
+Severity = Literal["high", "medium", "low", "info"]
+PAGES: tuple[Page, ...] = get_args(Page)
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A plain statement for a reader with no statistics; never a subject id or feature value."""
+
+    code: str  # stable, in snake_case
+    severity: Severity
+    text: str
+    weight: float = 0.0  # among findings of one severity, the heavier come first
+    section: str = ""  # the name of the section with its evidence, filled in by the result
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What an analysis returns. `answer` is the one sentence that its section opens with."""
+
+    answer: str
+    findings: Sequence[Finding] = ()
+    blocks: Sequence[Block] = ()
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    # By table, the columns with subject ids or feature values, which shared outputs leave out.
+    private: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    page: Page
+    title: str
+    evidence: Evidence
+    applies: bool = True  # when false, the answer says why not, and nothing has passed

@@ -1,0 +1,1 @@
+"""Statistics with no knowledge of tables: arrays in, numbers out."""

@@ -1,0 +1,1 @@
+"""From a `Dataset` to trials: one evaluation for each kind of audit."""

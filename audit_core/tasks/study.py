@@ -1,0 +1,66 @@
+"""A dataset, evaluated and compared: all that the analyses share."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any, TypeVar, cast
+
+from audit_core.config import AuditConfig
+from audit_core.data.dataset import Dataset
+from audit_core.measures.compare import Comparison, compare
+from audit_core.progress import Progress
+from audit_core.tasks.evaluation import Evaluation
+
+Shared = TypeVar("Shared")
+
+# Imported when used, so that a task that trains nothing does not wait for scikit-learn.
+_TASK_MODULES = {
+    "classify": "training",
+    "regress": "training",
+    "predictions": "given_predictions",
+    "quality": "quality",
+    "verify": "verification",
+    "identify": "identification",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    dataset: Dataset
+    evaluations: tuple[Evaluation, ...]  # the first is the one that deeper analyses explain
+    comparisons: dict[str, Comparison]  # by model
+    _shared: dict[Hashable, Any] = field(default_factory=dict)
+
+    @property
+    def config(self) -> AuditConfig:
+        return self.dataset.config
+
+    def shared(self, key: Hashable, compute: Callable[[], Shared]) -> Shared:
+        """Work that several analyses need, done once for this study."""
+        if key not in self._shared:
+            self._shared[key] = compute()
+        return cast(Shared, self._shared[key])
+
+
+def conduct(dataset: Dataset, progress: Progress, earlier: Study | None = None) -> Study:
+    """Evaluate and compare.
+
+    `earlier` is a study of the same data that differs only in threshold and costs: its fits or
+    scores are then used again.
+    """
+    module = _TASK_MODULES.get(str(dataset.config.task))
+    if module is None:
+        return Study(dataset, (), {})
+    task = import_module(f"audit_core.tasks.{module}")
+    evaluations = tuple(task.evaluate(dataset, progress, earlier.evaluations if earlier else ()))
+    progress("Comparing groups", 0.0)
+    comparisons = {
+        evaluation.model: compare(
+            evaluation.trials.values(),
+            dataset.grouping,
+            dataset.config,
+            near_chance=evaluation.near_chance is not None,
+        )
+        for evaluation in evaluations
+    }
+    return Study(dataset, evaluations, comparisons)
