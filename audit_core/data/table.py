@@ -1,10 +1,14 @@
 """A table as it was read, before any column has a role."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Literal, Protocol
+from unicodedata import normalize
 
 from audit_core.arrays import Floats, Ints
+from audit_core.errors import AuditError
+from audit_core.results.wording import listed
 
 
 @dataclass(frozen=True)
@@ -34,9 +38,13 @@ class Note:
 
 @dataclass(frozen=True, eq=False)
 class Coded:
-    """Cells as text: `values[codes[row]]`, with the code -1 for an empty cell."""
+    """Cells as text: `values[codes[row]]`, with the code -1 for an empty cell.
 
-    values: list[str]
+    A column's values are distinct, all used, and in order of first appearance. Counting them is
+    free; their strings are only built when they are read.
+    """
+
+    values: Sequence[str]
     codes: Ints
 
 
@@ -52,13 +60,21 @@ class Column(Protocol):
         """The cells as typed, trimmed: `007` is not `7`."""
 
     def numbers(self) -> Floats:
-        """The cells as doubles; NaN where empty, infinite or not a number."""
+        """The cells as doubles; NaN where empty, infinite or not a number. Read-only."""
 
     def unreadable(self) -> Ints:
         """The positions of filled cells that `numbers` made NaN, other than words for missing."""
 
     def vectors(self) -> Floats:
         """One row of numbers for each cell of a `vector` column."""
+
+    def take(self, positions: Ints) -> "Column":
+        """The same column, of the same kind, cut to these positions."""
+
+
+def name_key(name: str) -> str:
+    """What is left of a column's name without its case and padding."""
+    return " ".join(normalize("NFC", name).casefold().split())
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,3 +86,27 @@ class InputTable:
     files: tuple[FileRecord, ...]
     layout: Mapping[str, str]  # how the first file was read: encoding, separator, sheet and so on
     sheets: tuple[str, ...] = ()  # all the sheets of a workbook
+
+    def find(self, name: str, option: str) -> Column:
+        """The column that `option` names, whatever its case or padding."""
+        trimmed, key = " ".join(name.split()), name_key(name)
+        matches = [column for column in self.columns if column.name == trimmed] or [
+            column for column in self.columns if name_key(column.name) == key
+        ]
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise AuditError(
+                f"{option} {name!r} fits {listed([repr(column.name) for column in matches])}, "
+                "which differ only in case. Give the name exactly."
+            )
+        names = {name_key(column.name): repr(column.name) for column in self.columns}
+        nearest = get_close_matches(key, names) or [other for other in names if key in other][:3]
+        hint = (
+            f"Did you mean {' or '.join(names[other] for other in nearest)}?"
+            if nearest
+            else f"The columns are {listed(list(names.values()), most=12)}."
+        )
+        if self.layout.get("header") == "none":
+            hint += " No header was found; if there is one, give its line with --header-row."
+        raise AuditError(f"There is no column {name!r} for {option}. {hint}")
