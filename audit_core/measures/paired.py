@@ -1,0 +1,41 @@
+"""The difference between two models, measured on the same people."""
+
+import numpy as np
+import pandas as pd
+
+from audit_core.data.grouping import Grouping
+from audit_core.measures.estimates import estimate
+from audit_core.measures.ledger import ledgers
+from audit_core.measures.trials import AnyTrials
+from audit_core.stats.differences import Contrast
+from audit_core.stats.intervals import Estimate, correlation
+
+
+def paired_difference(
+    first: AnyTrials, second: AnyTrials, grouping: Grouping, level: float = 0.95
+) -> pd.DataFrame:
+    """First − second for every group, everyone first."""
+    metric = first.metric
+    groups, ones, others, correlations = [], [], [], []
+    books = (ledgers(trials, grouping, by_person=True) for trials in (first, second))
+    for ledger, other_ledger in zip(*books, strict=True):
+        for index, group in enumerate(ledger.partition.groups):
+            one, other = ledger.own(index), other_ledger.own(index)
+            groups.append(group)
+            ones.append(estimate(metric, one))
+            others.append(estimate(metric, other))
+            correlations.append(correlation(one, other, cautious=metric.kind == "rate"))
+    contrast = Contrast(Estimate.stack(ones), Estimate.stack(others), np.array(correlations))
+    low, high = contrast.limits(level)
+    return pd.DataFrame(
+        {
+            "metric": metric.name,
+            "group": groups,
+            "first": contrast.first.value,
+            "second": contrast.second.value,
+            "difference": contrast.difference,
+            "low": low,
+            "high": high,
+            "people": np.minimum(contrast.first.people, contrast.second.people).astype(int),
+        }
+    )
