@@ -1,0 +1,1 @@
+"""The parts of a matching audit: scoring embeddings, and listing and counting trials."""
