@@ -1,0 +1,94 @@
+"""Table cells and column names in words."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from audit_core.arrays import Ints
+from audit_core.group import Group
+from audit_core.measures.metrics import METRICS
+from audit_core.results.blocks import Format
+from audit_core.results.wording import UNDEFINED, formatted
+
+VERDICT_WORDS = {
+    "gap": "gap",
+    "inconclusive": "inconclusive",
+    "within_tolerance": "within tolerance",
+}
+_METRIC_WORDS = {name: metric.title for name, metric in METRICS.items()}
+_ACRONYMS = {"auc", "eer", "fmr", "fnmr", "fnir", "fpir", "mae", "rmse", "sd"}
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def heading(column: str) -> str:
+    """`people_needed` as `People needed`."""
+    words = [word.upper() if word in _ACRONYMS else word for word in column.split("_")]
+    return sentence_case(" ".join(words))
+
+
+def distinct(column: "pd.Series[Any]") -> tuple[Ints, list[Any]]:
+    """Each row's code, and the values in the order they first appear; an empty cell is `None`."""
+    if column.dtype != object:
+        codes, found = pd.factorize(column, use_na_sentinel=False)
+        return codes, [None if pd.isna(value) else value for value in found.tolist()]
+    # Rows share their Group objects, whose hash is slow: hash each object once, not each row.
+    cells = column.to_numpy()
+    of_object, _ = pd.factorize(np.fromiter(map(id, cells), np.intp, len(cells)))
+    index: dict[Any, int] = {}
+    codes = np.array(
+        [
+            index.setdefault(_hashable(cells[row]), len(index))
+            for row in np.unique(of_object, return_index=True)[1]
+        ],
+        dtype=np.intp,
+    )
+    return codes[of_object], list(index)
+
+
+def words(value: Any, column: str, style: Format = "text") -> str:
+    """One value as a reader should see it. Codes are known by the name of their column."""
+    if value is None:
+        return "everyone else" if column == "against" else UNDEFINED
+    if isinstance(value, Group):
+        return value.name
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, str):
+        if column == "metric":
+            return _METRIC_WORDS.get(value, value)
+        return VERDICT_WORDS.get(value, value) if "verdict" in column else value
+    if isinstance(value, tuple):
+        return ", ".join(map(str, value))
+    if style != "text":
+        return formatted(value, style)
+    return str(int(value)) if float(value).is_integer() else formatted(value, "number")
+
+
+def labels(values: Sequence[Any], column: str) -> list[str]:
+    """For an axis or a legend: groups of one attribute go by their values alone."""
+    attributes = {value.attribute for value in values if isinstance(value, Group) and value}
+    return [
+        value.label if isinstance(value, Group) and len(attributes) < 2 else words(value, column)
+        for value in values
+    ]
+
+
+def column_words(column: "pd.Series[Any]", style: Format = "text") -> list[str]:
+    codes, values = distinct(column)
+    texts = [words(value, str(column.name), style) for value in values]
+    return [texts[code] for code in codes]
+
+
+def _hashable(cell: Any) -> Any:
+    if isinstance(cell, dict):
+        return cell if isinstance(cell, Group) else Group(cell)
+    if isinstance(cell, list | tuple):
+        return tuple(cell)
+    if pd.isna(cell):
+        return None
+    return cell.item() if isinstance(cell, np.generic) else cell

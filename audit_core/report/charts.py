@@ -1,0 +1,219 @@
+"""Paints a chart as a Plotly figure, for the dashboard and for notebooks."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from audit_core.report.colours import (
+    HEAT_ABOVE,
+    HEAT_BELOW,
+    INK,
+    MUTED,
+    ON_DARK,
+    PAPER,
+    RULE,
+    Colours,
+    blend,
+)
+from audit_core.report.literal import chart_text
+from audit_core.report.plot import lay_out
+from audit_core.report.plot.marks import (
+    BAND_OPACITY,
+    FAINTEST_CELL,
+    LINE_HEIGHT,
+    Bars,
+    Cells,
+    Dots,
+    LegendEntry,
+    Line,
+    Mark,
+    Plot,
+    Room,
+    Scale,
+    Tick,
+)
+from audit_core.report.plot.scales import wrapped
+from audit_core.results.blocks import Chart
+
+PLOT_CONFIG = {
+    "displayModeBar": False,
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "responsive": True,
+}
+_CLEAR = "rgba(0,0,0,0)"
+_PHONE_CHARACTERS = 44
+_MOST_NAMED_TICKS = 50
+
+Tint = Callable[[str], str]
+
+
+def figure(chart: Chart, frame: pd.DataFrame, colours: Colours, dark: bool = False) -> go.Figure:
+    """One view of a chart, without its title. It sets its own height and suits any width."""
+    plot = lay_out(chart, frame, colours, Room())
+    tint: Tint = ON_DARK.__getitem__ if dark else str
+    traces = [_trace(mark, tint) for mark in plot.marks]
+    traces += [_legend_trace(index, entry, tint) for index, entry in enumerate(plot.legend)]
+    if plot.cells:
+        traces.append(_heatmap(plot.cells, tint))
+    if plot.notes:
+        # An axis is drawn only if some trace uses it.
+        traces.append({"type": "scatter", "x": [None], "y": [None], "yaxis": "y2"})
+        traces[-1]["showlegend"] = False
+    return go.Figure({"data": traces, "layout": _layout(plot, tint)})
+
+
+def _layout(plot: Plot, tint: Tint) -> dict[str, Any]:
+    remark = wrapped(plot.remark, _PHONE_CHARACTERS) if plot.remark else ()
+    legend_rows = math.ceil(sum(len(entry.name) + 8 for entry in plot.legend) / 70)
+    top = 8 + 22 * min(legend_rows, 5) + (48 if plot.cells else 0)
+    longest = max((len(line) for tick in plot.x.ticks for line in tick.lines), default=0)
+    slanted = plot.x.categorical and longest * len(plot.x.ticks) > _PHONE_CHARACTERS
+    bottom = 52 + (4 * longest if slanted else 0) + LINE_HEIGHT * len(remark)
+    x = _axis(plot.x, tint, remark)
+    y = _axis(plot.y, tint)
+    if plot.y.categorical:
+        y["showgrid"] = False
+    layout = {
+        "template": {},
+        "height": plot.height + top + bottom,
+        "margin": {"l": 8, "r": 16, "t": top, "b": bottom},
+        "font": {"size": 12, "color": tint(INK), "family": "system-ui, sans-serif"},
+        "paper_bgcolor": _CLEAR,
+        "plot_bgcolor": _CLEAR,
+        "xaxis": x,
+        "yaxis": y,
+        "barmode": "overlay",
+        "dragmode": False,  # a finger on the chart scrolls the page
+        "hovermode": "closest",
+        "hoverlabel": {"bgcolor": tint(PAPER), "font": {"color": tint(INK)}, "align": "left"},
+        "showlegend": bool(plot.legend),
+        "legend": {
+            **{"orientation": "h", "xref": "container", "x": 0, "y": 1, "yanchor": "bottom"},
+            **{"maxheight": 116, "tracegroupgap": 0, "bgcolor": _CLEAR},
+        },
+    }
+    if plot.notes:
+        notes = _axis(Scale("", plot.y.start, plot.y.end, plot.notes), tint)
+        layout["yaxis2"] = notes | {"overlaying": "y", "side": "right", "showgrid": False}
+    return layout
+
+
+def _axis(scale: Scale, tint: Tint, remark: Sequence[str] = ()) -> dict[str, Any]:
+    title = [chart_text(line) for line in wrapped(scale.title, _PHONE_CHARACTERS) if line]
+    title += [_faint(line, tint) for line in remark]
+    return {
+        "type": "linear",
+        "range": [scale.start, scale.end],
+        "tickmode": "array",
+        "tickvals": [tick.at for tick in scale.ticks],
+        "ticktext": [_tick_text(tick, tint) for tick in scale.ticks],
+        "tickfont": {
+            "size": 12 if len(scale.ticks) <= _MOST_NAMED_TICKS else 10,
+            "color": tint(INK),
+        },
+        "ticklabelstandoff": 6,
+        "title": {"text": "<br>".join(title), "font": {"size": 12, "color": tint(INK)}},
+        "showgrid": not scale.categorical,
+        "gridcolor": tint(RULE),
+        "zeroline": False,
+        "automargin": True,
+        "fixedrange": True,
+    }
+
+
+def _tick_text(tick: Tick, tint: Tint) -> str:
+    detail = [_faint(tick.detail, tint)] if tick.detail else []
+    return "<br>".join([*map(chart_text, tick.lines), *detail])
+
+
+def _faint(text: str, tint: Tint) -> str:
+    return f'<span style="color:{tint(MUTED)};font-size:11px">{chart_text(text)}</span>'
+
+
+def _hover(lines: Sequence[str]) -> str:
+    # Plotly's JSON spends 14 bytes on each `<br>`, so the last two lines share one.
+    texts = [chart_text(line) for line in lines]
+    return "<br>".join([*texts[:-2], "; ".join(texts[-2:])] if len(texts) > 3 else texts)
+
+
+def _trace(mark: Mark, tint: Tint) -> dict[str, Any]:
+    colour = tint(mark.colour)
+    trace: dict[str, Any] = {
+        "type": "scatter",
+        "x": mark.x,
+        "y": mark.y,
+        "showlegend": False,
+        "legendgroup": str(mark.series),
+        "hoverinfo": "text" if mark.hovers else "skip",
+        "hovertext": [_hover(lines) for lines in mark.hovers],
+    }
+    if isinstance(mark, Bars):
+        bar = {"type": "bar", "orientation": "h", "x": mark.x - mark.base, "base": mark.base}
+        outline = {"color": tint(PAPER), "width": 0.5}
+        return trace | bar | {"width": mark.thickness, "marker": {"color": colour, "line": outline}}
+    if isinstance(mark, Dots):
+        marker = _marker(mark.symbol, colour, tint) | {"size": mark.size, "opacity": mark.opacity}
+        labels = {
+            "text": [chart_text(label) for label in mark.labels],
+            "textposition": "top center",
+        }
+        mode = "markers+text" if mark.labels else "markers"
+        return trace | labels | {"mode": mode, "marker": marker, "cliponaxis": False}
+    if isinstance(mark, Line):
+        line = {"color": colour, "width": mark.width, "dash": mark.dash}
+        return trace | {"mode": "lines", "line": line}
+    return trace | {"mode": "none", "fill": "toself", "fillcolor": colour, "opacity": BAND_OPACITY}
+
+
+def _marker(symbol: str, colour: str, tint: Tint) -> dict[str, Any]:
+    outline = {"color": colour, "width": 2}
+    if symbol == "circle-open":
+        return {"symbol": "circle", "color": tint(PAPER), "line": outline}
+    return {"symbol": symbol, "color": colour, "line": outline if symbol == "line-ns" else {}}
+
+
+def _legend_trace(index: int, entry: LegendEntry, tint: Tint) -> dict[str, Any]:
+    colour = tint(entry.colour)
+    style: dict[str, Any] = {"mode": "lines", "line": {"color": colour, "dash": entry.dash}}
+    if entry.symbol:
+        style = {"mode": "markers", "marker": _marker(entry.symbol, colour, tint) | {"size": 10}}
+    named = {"name": chart_text(entry.name), "legendgroup": str(index), "showlegend": True}
+    return {"type": "scatter", "x": [None], "y": [None], **named, **style}
+
+
+def _heatmap(cells: Cells, tint: Tint) -> dict[str, Any]:
+    above, below, paper = tint(HEAT_ABOVE), tint(HEAT_BELOW), tint(PAPER)
+    shades = [blend(above, paper, FAINTEST_CELL), above]
+    two_way = bool((cells.strength < 0).any())
+    gap = 2 if cells.texts else 0
+    trace: dict[str, Any] = {
+        "type": "heatmap",
+        "z": cells.strength.astype(np.float32),
+        "zmin": -1 if two_way else 0,
+        "zmax": 1,
+        "colorscale": [below, *shades] if two_way else shades,
+        "xgap": gap,
+        "ygap": gap,
+        "hoverongaps": False,
+        "colorbar": {
+            **{"orientation": "h", "y": 1, "yanchor": "bottom", "thickness": 8, "outlinewidth": 0},
+            **{"x": 1, "xanchor": "right", "lenmode": "pixels", "len": 220, "tickangle": 0},
+            "tickvals": [tick.at for tick in cells.key],
+            "ticktext": [_tick_text(tick, tint) for tick in cells.key],
+            "tickfont": {"size": 10},
+        },
+    }
+    if not cells.texts:
+        template = "%{y}<br>%{x}<br>%{customdata:.4~g}<extra></extra>"
+        return trace | {"customdata": cells.values.astype(np.float32), "hovertemplate": template}
+    return trace | {
+        "text": cells.texts,
+        "texttemplate": "%{text}",
+        "hoverinfo": "text",
+        "hovertext": [[_hover(lines) for lines in row] for row in cells.hovers],
+    }

@@ -1,0 +1,62 @@
+"""Colours that colour-blind readers can tell apart, and which group has which."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from itertools import cycle
+from typing import TypeAlias
+
+from audit_core.group import EVERYONE, Group
+from audit_core.report.cells import distinct
+from audit_core.results.result import Result
+
+Colours: TypeAlias = Mapping[Hashable, str]
+
+INK, MUTED, RULE, PAPER = "#22272e", "#646d78", "#e3e6ea", "#ffffff"
+# Six of Okabe and Ito's colours and four of Paul Tol's, each with its form on a dark page.
+_SERIES = {
+    "#0072b2": "#3d9be0",
+    "#e69f00": "#f0b429",
+    "#009e73": "#1fb98d",
+    "#cc79a7": "#e096bf",
+    "#56b4e9": "#a3dafa",
+    "#d55e00": "#f0742a",
+    "#332288": "#9487f2",
+    "#999933": "#c9c95a",
+    "#882255": "#c9507f",
+    "#44aa99": "#8fe0d0",
+}
+PALETTE = tuple(_SERIES)
+HEAT_ABOVE, HEAT_BELOW = PALETTE[0], PALETTE[5]
+# Charts are laid out in the light colours; this gives each one's counterpart.
+ON_DARK = {INK: "#e8eaed", MUTED: "#a0a8b3", RULE: "#30363f", PAPER: "#0e1117", **_SERIES}
+
+
+def group_colours(result: Result) -> dict[Hashable, str]:
+    """The colour of each group and model, the same in every chart of this result."""
+    by_attribute: dict[str, dict[Group, None]] = {}
+    for group in _listed(result, "group"):
+        if isinstance(group, Group) and group:
+            by_attribute.setdefault(group.attribute, {})[group] = None
+    # Single attributes take the palette in turn, so they differ when they share a chart.
+    single = [group for groups in by_attribute.values() for group in groups if len(group) == 1]
+    crossed = [list(groups) for groups in by_attribute.values() if len(next(iter(groups))) > 1]
+    colours: dict[Hashable, str] = {EVERYONE: INK}
+    for keys in (single, *crossed, list(dict.fromkeys(_listed(result, "model")))):
+        colours |= zip(keys, cycle(PALETTE))
+    return colours
+
+
+def series_colours(values: Sequence[Hashable], colours: Colours) -> list[str]:
+    """Known groups and models keep their colours; other values take those left over."""
+    taken = {colours[value] for value in values if value in colours}
+    spare = cycle([colour for colour in PALETTE if colour not in taken] or PALETTE)
+    return [colours[value] if value in colours else next(spare) for value in values]
+
+
+def blend(colour: str, background: str, strength: float) -> str:
+    channels = zip(bytes.fromhex(colour[1:]), bytes.fromhex(background[1:]), strict=True)
+    return "#" + bytes(round(b + strength * (c - b)) for c, b in channels).hex()
+
+
+def _listed(result: Result, column: str) -> list[Hashable]:
+    tables = [result.tables[name] for name in ("representation", "rates") if name in result.tables]
+    return [value for table in tables if column in table for value in distinct(table[column])[1]]

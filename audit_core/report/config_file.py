@@ -1,0 +1,43 @@
+"""An audit's settings as TOML, and back."""
+
+import tomllib
+from collections.abc import Mapping
+from typing import Any
+
+import tomli_w
+
+from audit_core.config import AuditConfig
+from audit_core.errors import AuditError
+from audit_core.report.versioning import check_format
+
+FORMAT = 1
+_HEADER = "# Repeat this audit with: evenfold audit FILE --config THIS_FILE\n"
+
+
+def to_toml(config: Mapping[str, Any]) -> str:
+    """Every setting that has a value, defaults too, so that a later default changes nothing."""
+    settings = {field: value for field, value in config.items() if value not in (None, [], {})}
+    return _HEADER + tomli_w.dumps({"format": FORMAT, **_without_nulls(settings)})
+
+
+def from_toml(content: bytes) -> dict[str, Any]:
+    """The fields that the file sets, checked. No file that it names is read."""
+    try:
+        fields = tomllib.loads(content.decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise AuditError(
+            f"The configuration is not valid TOML in UTF-8 ({error}). "
+            "Correct it, or write a new one with --config-out."
+        ) from None
+    check_format(fields.pop("format", FORMAT), FORMAT, "configuration")
+    for field in ("people", "embeddings"):
+        if not isinstance(fields.get(field, ""), str):
+            raise AuditError(f"In the configuration, {field} must be a file's name, in quotes.")
+    checked = AuditConfig(**fields)
+    return {field: getattr(checked, field) for field in fields}
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return [item for item in value if item is not None] if isinstance(value, list) else value

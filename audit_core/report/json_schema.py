@@ -1,0 +1,161 @@
+"""The shape of a saved result: what `from_json` accepts and docs/result.schema.json publishes."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StrictStr,
+)
+
+from audit_core.results.blocks import Block
+from audit_core.results.section import Page, Severity
+
+Number = StrictFloat | None
+GroupCell = Annotated[
+    dict[str, StrictStr], Field(description="Column to value; empty for everyone.")
+]
+Scalar = StrictStr | StrictBool | StrictFloat | None
+Cell = Scalar | dict[str, StrictStr] | list[Scalar]
+
+
+class _Open(BaseModel):
+    """Later versions may add fields without a new format number."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+class Row(_Open):
+    """Rates are fractions, and an undefined number is null."""
+
+    __pydantic_extra__: dict[str, Cell] = Field(init=False)
+
+
+class RepresentationRow(Row):
+    group: GroupCell
+    rows: Number
+    people: Number
+    share: Number = Field(description="Of people.")
+    reference_share: Number
+
+
+class FoldRow(Row):
+    """The test side of a fold; the empty group is the whole fold."""
+
+    fold: StrictInt = Field(description="From 1.")
+    group: GroupCell
+    rows: Number
+    people: Number
+
+
+class _MeasuredRow(Row):
+    model: StrictStr
+    metric: StrictStr
+    group: GroupCell
+    low: Number
+    high: Number
+
+
+class RateRow(_MeasuredRow):
+    """`low` and `high` are 95% limits that treat the person as the unit of evidence."""
+
+    estimate: Number
+    errors: Number
+    trials: Number
+    people: Number
+
+
+class GapRow(_MeasuredRow):
+    """`low` and `high` bound the difference, and hold for all of a model's gaps at once."""
+
+    against: GroupCell | None = Field(description="Null for everyone else.")
+    difference: Number = Field(description="Group minus against.")
+    ratio: Number = Field(description="Group over against.")
+    verdict: Literal["gap", "within_tolerance", "inconclusive"] | None
+
+
+class ThresholdRow(Row):
+    model: StrictStr
+    fold: Number = Field(description="Null when one threshold serves all folds.")
+    threshold: Number = Field(description="In the units of the given scores.")
+
+
+class Tables(_Open):
+    """One more table stands behind every other chart and analysis."""
+
+    __pydantic_extra__: dict[str, list[Row]] = Field(init=False)
+    representation: list[RepresentationRow] = []
+    folds: list[FoldRow] = []
+    rates: list[RateRow] = []
+    gaps: list[GapRow] = []
+    thresholds: list[ThresholdRow] = []
+
+
+class Exclusion(_Open):
+    reason: str
+    rows: StrictInt
+
+
+class InputFile(_Open):
+    name: str
+    sha256: str
+
+
+class Input(_Open):
+    """`rows_read` is `rows_used` plus the excluded rows."""
+
+    rows_read: StrictInt
+    rows_used: StrictInt
+    people: StrictInt
+    excluded: list[Exclusion]
+    files: list[InputFile]
+
+
+class Provenance(_Open):
+    created: str = Field(description="ISO 8601, UTC.")
+    versions: dict[str, str]
+
+
+class SavedFinding(_Open):
+    code: str
+    severity: Severity
+    text: str
+
+
+class WeightedFinding(SavedFinding):
+    weight: Number = Field(description="Among findings of one severity, the heavier come first.")
+
+
+class SavedSection(_Open):
+    name: str
+    page: Page
+    title: str
+    applies: bool = Field(description="When false, the answer says why, and nothing has passed.")
+    answer: str
+    findings: list[WeightedFinding]
+    blocks: list[Block]
+    tables: dict[str, list[str]] = Field(description="The columns of each of its tables.")
+
+
+class SavedResult(_Open):
+    """The result of an audit. It holds no feature values and no subject ids."""
+
+    model_config = ConfigDict(title="Evenfold result")
+
+    format: Literal[1]
+    config: dict[str, JsonValue] = Field(description="Every setting, resolved.")
+    input: Input
+    findings: list[SavedFinding] = Field(description="Worst first.")
+    tables: Tables
+    sections: list[SavedSection] = Field(description="How the tables are drawn.")
+    provenance: Provenance
+
+
+def schema() -> dict[str, Any]:
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return dialect | SavedResult.model_json_schema()

@@ -1,0 +1,86 @@
+"""What a whole audit comes to, in the words that every output opens with."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from audit_core.report.cells import VERDICT_WORDS
+from audit_core.results.result import Result
+from audit_core.results.section import Severity
+from audit_core.results.wording import counted, people
+
+SEVERITY_WORDS: dict[Severity, str] = {
+    "high": "Serious",
+    "medium": "Attention",
+    "low": "Minor",
+    "info": "Note",
+}
+_TASK_WORDS = {
+    "dataset": "who is in the data",
+    "classify": "a classifier trained on the data",
+    "regress": "a regression trained on the data",
+    "predictions": "predictions made elsewhere",
+    "quality": "a per-sample quality result",
+    "verify": "one-to-one matching",
+    "identify": "one-to-many searches",
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    state: Literal["gap", "inconclusive", "within_tolerance", "unjudged"]
+    headline: str
+    detail: str
+
+
+def verdict_counts(result: Result) -> dict[str, int]:
+    """How many comparisons got each verdict, worst verdict first."""
+    gaps = result.tables.get("gaps")
+    found = [] if gaps is None or gaps.empty else gaps["verdict"].tolist()
+    return {verdict: found.count(verdict) for verdict in VERDICT_WORDS}
+
+
+def outcome(result: Result) -> Outcome:
+    counts = verdict_counts(result)
+    total = sum(counts.values())
+    of_all = f"of {counted(total, 'comparison')} between groups"
+    if counts["gap"]:
+        detail = f"A gap was proved in {counts['gap']:,} {of_all}."
+        return Outcome("gap", "Some groups are treated worse than others", detail)
+    serious = any(finding.severity == "high" for finding in result.findings)
+    warning = " Read the serious findings before relying on this." if serious else ""
+    if counts["inconclusive"]:
+        detail = (
+            f"The data could not settle {counts['inconclusive']:,} {of_all}. "
+            f"That is not evidence that the groups are treated alike.{warning}"
+        )
+        return Outcome("inconclusive", "No gap was proved, and a gap is not ruled out", detail)
+    if total and serious:
+        detail = f"Every comparison between groups was within tolerance.{warning}"
+        return Outcome("inconclusive", "No gap was found, but the results are in doubt", detail)
+    if total:
+        detail = "Every comparison showed any difference to be too small to matter."
+        return Outcome("within_tolerance", "The groups audited are treated alike", detail)
+    if result.config.get("task") == "dataset":
+        detail = "This audit describes who is in the data. It judges no model."
+    elif not result.config.get("groups"):
+        detail = "No demographic column was given, so there are only overall figures."
+    else:
+        detail = "No two groups had errors that could be compared."
+    return Outcome("unjudged", "No groups were compared on their errors", detail + warning)
+
+
+def task_words(result: Result) -> str:
+    """`classify (a classifier trained on the data)`."""
+    task = str(result.config.get("task"))
+    return f"{task} ({_TASK_WORDS[task]})" if task in _TASK_WORDS else task
+
+
+def extent(result: Result) -> str:
+    """`139 people; 1,660 of 1,668 rows used`."""
+    read, used = result.input["rows_read"], result.input["rows_used"]
+    rows = counted(read, "row") if read == used else f"{used:,} of {counted(read, 'row')} used"
+    return f"{people(result.input['people'])}; {rows}"
+
+
+def source_names(result: Result) -> list[str]:
+    return [file["name"] for file in result.input["files"]] or ["a table in memory"]

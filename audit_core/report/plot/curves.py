@@ -1,0 +1,153 @@
+"""Charts of one value against another: lines with bands, and points."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from audit_core.arrays import Bools, Floats
+from audit_core.report.cells import column_words, distinct, labels
+from audit_core.report.colours import Colours
+from audit_core.report.plot.marks import Band, Dots, LegendEntry, Line, Lines, Mark, Plot, Room
+from audit_core.report.plot.scales import Ruler, categories, ruler, shortened
+from audit_core.report.plot.series import Series, guide, hovers, limits, segments, split_series
+from audit_core.report.views import numbers
+from audit_core.results import wording
+from audit_core.results.blocks import Axis, Chart
+
+_HEIGHT = 300
+_MOST_POINTS = 3200
+_MOST_BANDS = 6  # more only hide each other
+_MOST_LABELS = 24
+_FEW_VERTICES = 12
+
+
+def curves(chart: Chart, frame: pd.DataFrame, colours: Colours, room: Room) -> Plot:
+    frame, remarks = _thinned(chart, frame, room.categories)
+    series, bounds = split_series(chart, frame, colours), limits(chart, frame)
+    if bounds and chart.kind == "lines" and len(series) > _MOST_BANDS:
+        remarks.append("Intervals are not drawn for so many lines.")
+        bounds = []
+    across, x = _axis(chart.x, frame, (), room, down=False)
+    up, y = _axis(chart.y, frame, bounds, room, down=True)
+    bounds = [up.place(bound) for bound in bounds]
+    texts = hovers(chart, frame, chart.y)
+
+    marks: list[Mark] = list(_guides(chart, across, up))
+    if chart.kind == "lines":
+        if bounds:
+            marks.extend(band for one in series for band in _band(one, x, *bounds))
+        marked, dashed = _flags(frame, chart.mark), _flags(frame, chart.dashed)
+        for one in series:
+            marks.extend(_lines(one, x, y, texts, marked, dashed))
+    else:
+        few = len(frame) <= _MOST_LABELS
+        names = _point_labels(chart, frame) if few else []
+        for one in series:
+            at = one.rows[~np.isnan(x + y)[one.rows]]
+            if bounds:
+                ends = segments(bounds[0][at], bounds[1][at])
+                marks.append(Line(segments(x[at], x[at]), ends, one.colour, one.index, width=1.5))
+            size, opacity = (10, 1.0) if few else (7, 0.8) if len(frame) < 300 else (5, 0.6)
+            hover, named = [texts[i] for i in at], [names[i] for i in at] if names else []
+            marks.append(
+                Dots(x[at], y[at], one.colour, one.index, hover, one.symbol, size, opacity, named)
+            )
+
+    legend = [
+        LegendEntry(
+            one.name + _people(chart, frame, one),
+            one.colour,
+            one.symbol if chart.kind == "points" else None,
+            one.dash,
+        )
+        for one in series
+        if one.index is not None
+    ]
+    return Plot(across.scale, up.scale, _HEIGHT, marks, legend=legend, remark=" ".join(remarks))
+
+
+def _thinned(chart: Chart, frame: pd.DataFrame, most: int) -> tuple[pd.DataFrame, list[str]]:
+    """Evenly spaced rows of the first series, with each one's last row and its marked rows."""
+    remarks = []
+    codes = distinct(frame[chart.series])[0] if chart.series else np.zeros(len(frame), dtype=int)
+    if (count := codes.max(initial=0) + 1) > most:
+        remarks.append(f"Only the first {most} of {count:,} are drawn.")
+        frame, codes = frame[codes < most], codes[codes < most]
+    if len(frame) > _MOST_POINTS:
+        place = pd.Series(codes).groupby(codes).cumcount().to_numpy()
+        kept = place % math.ceil(len(frame) / _MOST_POINTS) == 0
+        kept |= (place == np.bincount(codes)[codes] - 1) | _flags(frame, chart.mark)
+        if chart.kind == "points":
+            remarks.append(f"Only {kept.sum():,} of {len(frame):,} points are drawn.")
+        frame = frame[kept]
+    return frame, remarks
+
+
+def _axis(
+    axis: Axis, frame: pd.DataFrame, bounds: Sequence[Floats], room: Room, down: bool
+) -> tuple[Ruler, Floats]:
+    if axis.format == "text":
+        codes, values = distinct(frame[axis.column])
+        scale = categories(axis, labels(values, axis.column), room.label_width, down=down)
+        return Ruler(scale, np.asarray, 0, len(values)), codes.astype(float)
+    found = numbers(frame[axis.column])
+    along = ruler(axis, found, bounds, zero=down and axis.format in ("percent", "count"))
+    return along, along.place(np.where(np.isfinite(found), found, np.nan))
+
+
+def _flags(frame: pd.DataFrame, column: str | None) -> Bools:
+    return numbers(frame[column]) > 0 if column else np.zeros(len(frame), dtype=bool)
+
+
+def _guides(chart: Chart, across: Ruler, up: Ruler) -> Iterator[Line]:
+    if chart.x.reference is not None:
+        at = float(across.place(np.array(chart.x.reference)))
+        yield guide((at, at), (up.scale.start, up.scale.end))
+    if chart.y.reference is not None:
+        at = float(up.place(np.array(chart.y.reference)))
+        yield guide((across.scale.start, across.scale.end), (at, at))
+    if chart.diagonal:
+        start = max(across.scale.start, up.scale.start)
+        end = min(across.scale.end, up.scale.end)
+        if start < end:
+            yield guide((start, end), (start, end))
+
+
+def _band(one: Series, x: Floats, low: Floats, high: Floats) -> Iterator[Mark]:
+    at = one.rows[~np.isnan(x + low + high)[one.rows]]
+    if len(at) == 1:
+        yield Line(segments(x[at], x[at]), segments(low[at], high[at]), one.colour, one.index)
+    elif len(at):
+        outline = np.append(x[at], x[at][::-1]), np.append(low[at], high[at][::-1])
+        yield Band(*outline, one.colour, one.index)
+
+
+def _lines(
+    one: Series, x: Floats, y: Floats, texts: Sequence[Lines], marked: Bools, dashed: Bools
+) -> Iterator[Mark]:
+    at, broken = one.rows, dashed[one.rows]
+    hover = [texts[index] for index in at]
+    yield Line(x[at], np.where(broken, np.nan, y[at]), one.colour, one.index, hover, one.dash)
+    if broken.any():
+        # A dashed stretch starts from the solid point beside it.
+        reach = broken | np.append(broken[1:], False) | np.append(False, broken[:-1])
+        yield Line(x[at], np.where(reach, y[at], np.nan), one.colour, one.index, hover, "dash")
+    defined = at[~np.isnan(x + y)[at]]
+    vertices = defined[~dashed[defined]] if len(defined) <= _FEW_VERTICES else defined[:0]
+    for dots, size in ((vertices, 6), (defined[marked[defined]], 11)):
+        if len(dots):
+            hover = [texts[index] for index in dots]
+            yield Dots(x[dots], y[dots], one.colour, one.index, hover, one.symbol, size)
+
+
+def _point_labels(chart: Chart, frame: pd.DataFrame) -> list[str]:
+    names = column_words(frame[chart.note]) if chart.note else []
+    return ["" if name == wording.UNDEFINED else shortened(name, 28) for name in names]
+
+
+def _people(chart: Chart, frame: pd.DataFrame, one: Series) -> str:
+    """The size of a series, unless it changes along the line."""
+    counts = np.unique(numbers(frame[chart.people].iloc[one.rows])) if chart.people else ()
+    return f" ({wording.people(counts[0])})" if len(counts) == 1 and counts[0] >= 0 else ""

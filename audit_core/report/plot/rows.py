@@ -1,0 +1,180 @@
+"""Charts with a row for each category: dots with whiskers, bars and stacked bars."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from audit_core.arrays import Floats, Ints
+from audit_core.report.cells import column_words, distinct, heading, labels
+from audit_core.report.colours import INK, PALETTE, Colours
+from audit_core.report.plot.marks import (
+    LINE_HEIGHT,
+    Bars,
+    Dots,
+    LegendEntry,
+    Line,
+    Mark,
+    Plot,
+    Room,
+    Symbol,
+    Tick,
+)
+from audit_core.report.plot.scales import Ruler, categories, ruler, wrapped
+from audit_core.report.plot.series import Series, guide, hovers, limits, segments, split_series
+from audit_core.report.views import numbers
+from audit_core.results import wording
+from audit_core.results.blocks import Chart
+
+_MOST_MARKS = 2500
+_MOST_SIDE_BY_SIDE = 8
+_NOTE_WIDTH = 16
+_VERDICT_SYMBOLS: dict[str, Symbol] = {"gap": "diamond", "inconclusive": "circle-open"}
+
+
+def rows(chart: Chart, frame: pd.DataFrame, colours: Colours, room: Room) -> Plot:
+    frame, remark = _fitted(chart, frame, room.categories)
+    row, values = distinct(frame[chart.y.column])
+    stacked, named_by_axis = chart.kind == "stacked", chart.series == chart.y.column
+    series = split_series(
+        chart.model_copy(update={"series": None}) if named_by_axis else chart, frame, colours
+    )
+    y, lanes = _lanes(row, series, side_by_side=not stacked)
+
+    value, bounds = numbers(frame[chart.x.column]), limits(chart, frame)
+    base = np.zeros(len(frame))
+    if stacked:
+        lengths = np.nan_to_num(value)
+        base = pd.Series(lengths).groupby(row).cumsum().to_numpy() - lengths
+    targets = numbers(frame[chart.mark]) if chart.mark else np.full(len(frame), np.nan)
+    from_zero = chart.kind != "dots" or chart.x.format in ("percent", "count")
+    x = ruler(chart.x, np.append(base + value, targets), bounds, zero=from_zero)
+    details = _people(chart, frame, row, len(values))
+    axis = categories(
+        chart.y, labels(values, chart.y.column), room.label_width, down=True, details=details
+    )
+
+    marks: list[Mark] = []
+    if chart.x.reference is not None:
+        at = float(x.place(np.array(chart.x.reference)))
+        marks.append(guide((at, at), (axis.start, axis.end)))
+    texts = hovers(chart, frame, chart.x)
+    notes = column_words(frame[chart.note]) if chart.note else [""] * len(frame)
+    row_colours = [colours.get(values[code], PALETTE[0]) for code in row]
+    for part in _styled(chart, series, row_colours, notes):
+        drawn = part.rows[~np.isnan(value[part.rows])]
+        common = (x.place((base + value)[drawn]), y[drawn], part.colour, part.index)
+        hover = [texts[index] for index in drawn]
+        if chart.kind != "dots":
+            marks.append(Bars(*common, hover, base=x.place(base[drawn]), thickness=0.7 / lanes))
+        if bounds and not stacked:
+            ink = part if chart.kind == "dots" else replace(part, colour=INK)
+            marks.extend(_whiskers(x, y[drawn], bounds[0][drawn], bounds[1][drawn], ink))
+        if chart.kind == "dots":
+            marks.append(Dots(*common, hover, part.symbol, 10 if lanes < 3 else 8))
+
+    legend = [
+        LegendEntry(one.name, one.colour, one.symbol if chart.kind == "dots" else "square")
+        for one in series
+        if one.index is not None
+    ]
+    if chart.mark and len(aimed := np.flatnonzero(~np.isnan(targets))):
+        name = heading(chart.mark)
+        hover = [(f"{name}: {wording.formatted(t, chart.x.format)}",) for t in targets[aimed]]
+        marks.append(
+            Dots(x.place(targets[aimed]), y[aimed], INK, len(legend), hover, "line-ns", 18)
+        )
+        legend.append(LegendEntry(name, INK, "line-ns"))
+
+    side = _side_notes(chart, y, value, notes)
+    label_lines = max((len(tick.lines) + bool(tick.detail) for tick in axis.ticks), default=1)
+    note_lines = max((len(tick.lines) for tick in side), default=1)
+    row_height = max(label_lines * LINE_HEIGHT + 9, lanes * note_lines * LINE_HEIGHT / 0.8, 28)
+    height = round(row_height * max(len(values), 1))
+    return Plot(x.scale, axis, height, marks, notes=side, legend=legend, remark=remark)
+
+
+def _fitted(chart: Chart, frame: pd.DataFrame, most: int) -> tuple[pd.DataFrame, str]:
+    """The first categories, when there are too many. Those with a gap are the last to go."""
+    row, values = distinct(frame[chart.y.column])
+    most = min(most, max(1, _MOST_MARKS * len(values) // max(len(frame), 1)))
+    if len(values) <= most:
+        return frame, ""
+    has_gap = np.zeros(len(values), dtype=bool)
+    if "verdict" in frame:
+        has_gap[row[frame["verdict"].isin(["gap"]).to_numpy()]] = True
+    kept = np.argsort(~has_gap, kind="stable")[:most]
+    order = ", gaps first" if has_gap.any() else ""
+    remark = f"Only {most} of {len(values):,} are drawn{order}."
+    return frame[np.isin(row, kept)].head(_MOST_MARKS), remark
+
+
+def _lanes(row: Ints, series: list[Series], side_by_side: bool) -> tuple[Floats, int]:
+    """Each mark's height, and into how many lanes the series divide a row."""
+    y = row.astype(float)
+    series_in_row = np.zeros(len(row) + 1, dtype=int)
+    for one in series:
+        series_in_row[np.unique(row[one.rows])] += 1
+    if not side_by_side or series_in_row.max() < 2 or len(series) > _MOST_SIDE_BY_SIDE:
+        return y, 1
+    for lane, one in enumerate(series):
+        y[one.rows] += 0.8 * ((lane + 0.5) / len(series) - 0.5)
+    return y, len(series)
+
+
+def _styled(
+    chart: Chart, series: list[Series], row_colours: list[str], notes: list[str]
+) -> Iterator[Series]:
+    """Without series, a mark takes the colour of its group and the shape of its verdict."""
+    for one in series:
+        if one.index is not None:
+            yield one
+            continue
+        styles: dict[tuple[str, Symbol], list[int]] = {}
+        for index in one.rows:
+            verdict = notes[index] if "verdict" in (chart.note or "") else ""
+            symbol = _VERDICT_SYMBOLS.get(verdict, "circle")
+            styles.setdefault((row_colours[index], symbol), []).append(index)
+        for (colour, symbol), members in styles.items():
+            yield replace(one, colour=colour, symbol=symbol, rows=np.array(members))
+
+
+def _whiskers(x: Ruler, y: Floats, low: Floats, high: Floats, part: Series) -> Iterator[Mark]:
+    yield Line(segments(x.place(low), x.place(high)), segments(y, y), part.colour, part.index)
+    ends: dict[Symbol, Floats] = {
+        "triangle-left": np.where(low < x.least, low, np.nan),
+        "triangle-right": np.where(high > x.most, high, np.nan),
+    }
+    for arrow, beyond in ends.items():
+        if (cut := ~np.isnan(beyond)).any():
+            yield Dots(x.place(beyond[cut]), y[cut], part.colour, part.index, symbol=arrow, size=7)
+
+
+def _people(chart: Chart, frame: pd.DataFrame, row: Ints, count: int) -> list[str]:
+    if chart.people is None:
+        return []
+    by_row = pd.Series(numbers(frame[chart.people])).groupby(row)
+    fewest, most = by_row.min().to_numpy(), by_row.max().to_numpy()
+    if chart.kind == "stacked" and (fewest != most).any():
+        # One person can be in several parts of a bar, so the parts have no honest total.
+        return []
+    return [
+        ""
+        if np.isnan(most[at])
+        else ("" if fewest[at] == most[at] else f"{fewest[at]:,.0f}–") + wording.people(most[at])
+        for at in range(count)
+    ]
+
+
+def _side_notes(chart: Chart, y: Floats, value: Floats, notes: list[str]) -> list[Tick]:
+    """The note of each mark that has a lane to itself; without notes, its value."""
+    _, first, sharing = np.unique(y, return_index=True, return_counts=True)
+    ticks = []
+    for index in first[sharing == 1] if chart.kind != "stacked" else ():
+        text = notes[index] if chart.note else wording.formatted(value[index], chart.x.format)
+        if np.isnan(value[index]) and text in ("", wording.UNDEFINED):
+            text = "undefined"
+        if text not in ("", wording.UNDEFINED):
+            ticks.append(Tick(float(y[index]), wrapped(text, _NOTE_WIDTH)))
+    return ticks

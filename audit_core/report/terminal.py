@@ -1,0 +1,166 @@
+"""A result as text for a terminal or a log."""
+
+import io
+from collections.abc import Iterable, Iterator, Sequence
+
+import pandas as pd
+from rich import box
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table as Grid
+from rich.text import Text as Styled
+
+from audit_core.measures.metrics import METRICS
+from audit_core.report.cells import VERDICT_WORDS, sentence_case, words
+from audit_core.report.literal import terminal_text
+from audit_core.report.outcome import SEVERITY_WORDS, extent, outcome, source_names, task_words
+from audit_core.report.views import display_frame, view_title, views
+from audit_core.results.blocks import Format, Table, Text
+from audit_core.results.result import Result
+from audit_core.results.section import Finding, Section
+from audit_core.results.wording import listed
+
+_MOST_ROWS = 30
+_MOST_TABLES = 12
+_STYLES = {
+    **dict.fromkeys(("high", "gap"), "bold red"),
+    **dict.fromkeys(("medium", "inconclusive"), "yellow"),
+    "within_tolerance": "green",
+}
+_REST = "--json, --xlsx and --html have the rest."
+
+
+def to_text(result: Result, width: int = 100, colour: bool = False) -> str:
+    """The outcome, the findings, the judged rates with their verdicts, and each answer."""
+    summary = outcome(result)
+    parts = [
+        _text(f"Evenfold audit of {listed(source_names(result))}", "bold"),
+        _text(f"Task: {task_words(result)}. {extent(result)}."),
+        _text(""),
+        _text(f"{summary.headline}.", _STYLES.get(summary.state, "bold")),
+        _text(summary.detail),
+        *_findings(result.findings),
+        *(_rates(result) if "rates" in result.tables else _representation(result)),
+        *_answers(result.sections),
+    ]
+    return _rendered(parts, width, colour)
+
+
+def section_text(section: Section, width: int = 100, colour: bool = False) -> str:
+    """One section with its open tables, such as a comparison of two results."""
+    evidence = section.evidence
+    parts = [_text(section.title, "bold"), _text(evidence.answer), *_findings(evidence.findings)]
+    for block in evidence.blocks:
+        if isinstance(block, Text):
+            parts += [_text(""), _text(block.text, "bold" if block.role == "heading" else "")]
+        elif isinstance(block, Table) and not block.folded:
+            for label, frame in views(block, evidence.tables)[:_MOST_TABLES]:
+                title = " · ".join(filter(None, [block.title, view_title(label)]))
+                parts += _table(title, block, frame)
+    return _rendered(parts, width, colour)
+
+
+def table_text(frame: pd.DataFrame, width: int = 100) -> str:
+    """A frame of text, in aligned columns."""
+    return _rendered([_grid(frame, right=())], width, colour=False)
+
+
+def _rendered(parts: Iterable[RenderableType], width: int, colour: bool) -> str:
+    page = io.StringIO()
+    console = Console(
+        file=page, width=width, color_system="standard" if colour else None, force_jupyter=False
+    )
+    for part in parts:
+        console.print(part)
+    return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
+
+
+def _text(text: str, style: str = "") -> Styled:
+    # Rich reads markup and emoji codes in a string, but never in its own Text.
+    return Styled(terminal_text(text), style)
+
+
+def _heading(title: str) -> list[RenderableType]:
+    return [_text(""), _text(title, "bold")]
+
+
+def _findings(findings: Sequence[Finding]) -> list[RenderableType]:
+    grid = Grid.grid(padding=(0, 2))
+    grid.add_column(no_wrap=True)
+    grid.add_column(overflow="fold")
+    for finding in findings:
+        label = _text(SEVERITY_WORDS[finding.severity], _STYLES.get(finding.severity, "dim"))
+        grid.add_row(label, _text(finding.text))
+    return [*_heading("Findings"), Padding(grid, (0, 0, 0, 2))] if findings else []
+
+
+def _rates(result: Result) -> Iterator[RenderableType]:
+    rates, gaps = result.tables["rates"], result.tables.get("gaps", pd.DataFrame())
+    if rates.empty:
+        return
+    keys = ["model", "metric", "group"]
+    verdicts: dict[tuple[object, ...], str] = {}
+    if not gaps.empty:
+        # A group's own row comes first; a later one sets the worst group against the best.
+        for *key, verdict in gaps[[*keys, "verdict"]].itertuples(index=False):
+            verdicts.setdefault(tuple(key), verdict)
+    judged = rates[rates["metric"].isin([name for name, m in METRICS.items() if m.judged])]
+    judged = judged.assign(
+        verdict=[verdicts.get(k, "") for k in judged[keys].itertuples(False, None)]
+    )
+    tables = judged.groupby(["model", "metric"], sort=False)
+    for (model, metric), frame in list(tables)[:_MOST_TABLES]:
+        style = METRICS[str(metric)].format
+        columns: dict[str, Format] = {"group": "text", "estimate": style, "low": style}
+        columns |= {"high": style, "people": "count"} | ({"verdict": "text"} if verdicts else {})
+        title = f"{sentence_case(words(metric, 'metric'))} of {model}, with 95% intervals"
+        telling = (frame["group"].map(len) < 2) | (frame["verdict"] == "gap")
+        if len(frame) > _MOST_ROWS and not telling.all():
+            title += " (crossed groups only where there is a gap)"
+            frame = frame[telling]
+        yield from _table(title, Table(title=title, table="rates", columns=columns), frame)
+    if len(tables) > _MOST_TABLES:
+        yield _text(f"Only {_MOST_TABLES} of {len(tables)} tables are shown. {_REST}", "dim")
+
+
+def _representation(result: Result) -> list[RenderableType]:
+    frame = result.tables.get("representation")
+    if frame is None or frame.empty:
+        return []
+    columns: dict[str, Format] = {"group": "text", "people": "count", "rows": "count"}
+    columns["share"] = "percent"
+    if frame["reference_share"].notna().any():
+        columns["reference_share"] = "percent"
+    block = Table(title="People by group", table="representation", columns=columns)
+    return _table(block.title, block, frame[frame["group"].map(len) < 2])
+
+
+def _table(title: str, block: Table, frame: pd.DataFrame) -> list[RenderableType]:
+    kept = frame.reset_index(drop=True)
+    if "verdict" in kept:
+        urgent = (kept["verdict"] == "gap") | (kept.index == 0)
+        kept = kept.loc[urgent.sort_values(ascending=False, kind="stable").index[:_MOST_ROWS]]
+    shown = display_frame(block, kept.sort_index().head(_MOST_ROWS))
+    right = [name for name in shown if shown[name].str.match(r"[-+–]?\d|–$").all()]
+    parts = [*_heading(title), _grid(shown, right)]
+    if len(frame) > _MOST_ROWS:
+        parts.append(_text(f"  Only {_MOST_ROWS} of {len(frame):,} rows are shown.", "dim"))
+    return parts
+
+
+def _grid(frame: pd.DataFrame, right: Sequence[object]) -> RenderableType:
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="dim")
+    grid.padding = (0, 1, 0, 0)
+    for name in frame.columns:
+        grid.add_column(_text(name), justify="right" if name in right else "left", overflow="fold")
+    styles = {VERDICT_WORDS[code]: _STYLES[code] for code in VERDICT_WORDS}
+    for row in frame.itertuples(index=False):
+        grid.add_row(*(_text(cell, styles.get(cell, "")) for cell in row))
+    return Padding(grid, (0, 0, 0, 2), expand=False)
+
+
+def _answers(sections: Sequence[Section]) -> Iterator[RenderableType]:
+    for section in sections:
+        yield from _heading(section.title)
+        answer = section.evidence.answer
+        yield Padding(_text(answer if section.applies else f"Not run. {answer}"), (0, 0, 0, 2))
