@@ -1,0 +1,102 @@
+"""The group columns of an audit, for each row's subject and for the other side of a trial."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from audit_core.arrays import Ints
+from audit_core.config import AuditConfig
+from audit_core.data.coding import categories, present, require_value
+from audit_core.data.grouping import Attribute, Grouping, group_rows
+from audit_core.data.groups import attribute_of, default_edges
+from audit_core.data.limits import MAX_GROUPS
+from audit_core.data.notes import spelling_notes
+from audit_core.data.people_table import JoinedColumn
+from audit_core.data.spelling import unify
+from audit_core.data.table import Column, Note
+from audit_core.errors import AuditError
+from audit_core.group import MISSING
+
+# A value on fewer of a person's rows than this is a slip; on more, it describes the capture.
+_OWN_SHARE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Demographics:
+    attributes: tuple[Attribute, ...]
+    grouping: Grouping
+    cell: Ints
+    other_cell: Ints | None
+    bins: dict[str, list[float]]
+    reference: dict[str, str]
+    notes: list[Note]
+
+
+def demographics_of(
+    columns: Sequence[Column],
+    config: AuditConfig,
+    person: Ints,
+    other_person: Ints | None,
+    people_row: Ints | None,
+) -> Demographics:
+    """`people_row` is each person's row in the people table, if there is one."""
+    rows = len(person)
+    everyone = person if other_person is None else np.concatenate([person, other_person])
+    bins, notes, both_sides = dict(config.bins), [], []
+    for column in columns:
+        owner = person
+        if isinstance(column, JoinedColumn) and people_row is not None:
+            # Coding each person once is far less work than coding each row.
+            column, owner = JoinedColumn(column.source, people_row), np.arange(len(people_row))
+        if column.name not in bins and (edges := default_edges(column, owner)):
+            bins[column.name] = edges
+        if not bins.get(column.name):
+            _check_group_count(column)
+            notes += spelling_notes(column.name, unify([categories(column)], label=False)[2])
+        attribute = attribute_of(column, bins.get(column.name, []), config.merge.get(column.name))
+        codes = attribute.codes
+        if owner is not person:
+            codes = codes[everyone]
+        elif other_person is not None:
+            codes = np.concatenate([codes, _other_side(attribute, person, other_person)])
+        both_sides.append(Attribute(attribute.name, attribute.values, codes))
+
+    grouping, cell = group_rows(both_sides, len(everyone))
+    attributes = tuple(Attribute(a.name, a.values, a.codes[:rows]) for a in both_sides)
+    reference = {
+        a.name: a.values[require_value(a.values, config.reference[a.name], a.name, "--reference")]
+        for a in attributes
+        if a.name in config.reference
+    }
+    other_cell = None if other_person is None else cell[rows:]
+    return Demographics(attributes, grouping, cell[:rows], other_cell, bins, reference, notes)
+
+
+def _check_group_count(column: Column) -> None:
+    if column.kind == "vector":
+        raise AuditError(f"Column {column.name!r} holds lists of numbers, so it is no --group.")
+    coded = column.text()
+    if len(coded.values) > MAX_GROUPS and (count := present(coded).sum()) > MAX_GROUPS:
+        way_out = (
+            "Band it with --bins" if column.kind == "number" else "If they are ids, use --subject"
+        )
+        raise AuditError(
+            f"Column {column.name!r} has {count:,} different values, and a --group may have "
+            f"{MAX_GROUPS:,}. {way_out}, or choose another column."
+        )
+
+
+def _other_side(attribute: Attribute, person: Ints, other: Ints) -> Ints:
+    """A trial's row describes its first subject, so the other's value comes from their own rows."""
+    width, people = len(attribute.values), int(max(person.max(), other.max())) + 1
+    known = np.array([value != MISSING for value in attribute.values])[attribute.codes]
+    keys, counts = np.unique(person[known] * width + attribute.codes[known], return_counts=True)
+    owner = keys // width
+    commonest = np.full(people, -1)
+    by_count = np.argsort(counts, kind="stable")
+    commonest[owner[by_count]] = keys[by_count] % width
+    usual = keys[counts >= _OWN_SHARE * np.bincount(owner, counts, people)[owner]]
+    own = commonest[other]
+    from_row = (own < 0) | (other == person) | np.isin(other * width + attribute.codes, usual)
+    return np.where(from_row, attribute.codes, own)

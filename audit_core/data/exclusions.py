@@ -1,0 +1,88 @@
+"""Rows that cannot be used, each counted under one reason."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from audit_core.arrays import Bools, Ints
+from audit_core.config import AuditConfig
+from audit_core.data.boxes import true_boxes
+from audit_core.data.coding import categories
+from audit_core.data.labels import label_is_numeric
+from audit_core.data.notes import rows_note
+from audit_core.data.table import Coded, Column, InputTable, Note
+from audit_core.errors import AuditError
+from audit_core.results.wording import counted
+
+# Past this share of the rows, who was left out may matter as much as who was kept.
+_SERIOUS_SHARE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Exclusions:
+    keep: Ints | None  # None when every row is kept
+    counts: dict[str, int]
+    notes: list[Note]
+
+
+def exclude_rows(table: InputTable, config: AuditConfig, subjects: Sequence[Coded]) -> Exclusions:
+    usable = np.ones(len(table.row_numbers), dtype=bool)
+    counts, notes = dict(table.excluded), []
+    for what, column, empty in _empty_cells(table, config, subjects):
+        empty = empty & usable
+        if not (count := int(np.count_nonzero(empty))):
+            continue
+        usable &= ~empty
+        if not usable.any():
+            raise AuditError(
+                f"No row is left once those with no {what} in column {column!r} are set aside. "
+                f"Fill it in, or choose another --{what.replace(' ', '-')}."
+            )
+        reason = f"no {what}"
+        counts[reason] = counts.get(reason, 0) + count
+        text = f"Left out: {counted(count, 'row')} with no {what} in '{column}'."
+        serious = count > _SERIOUS_SHARE * len(usable)
+        rows = table.row_numbers[empty]
+        notes.append(rows_note("excluded_rows", text, rows, column, serious=serious))
+    return Exclusions(np.flatnonzero(usable) if notes else None, counts, notes)
+
+
+def _empty_cells(
+    table: InputTable, config: AuditConfig, subjects: Sequence[Coded]
+) -> Iterator[tuple[str, str, Bools]]:
+    for name, subject in zip((config.subject, config.other_subject), subjects, strict=False):
+        yield "subject", str(name), subject.codes < 0
+    trials = config.task == "verify" and config.scores
+    if config.label is not None and (
+        trials or config.task in ("classify", "regress", "predictions")
+    ):
+        label = table.find(config.label, "--label")
+        predictions = [table.find(name, "--prediction") for name in config.predictions]
+        numeric = label_is_numeric(label, predictions, config)
+        for column in (label, *predictions):
+            empty = np.isnan(column.numbers()) if numeric else categories(column).codes < 0
+            yield "label" if column is label else "prediction", column.name, empty
+    for name in config.scores:
+        empty = np.isnan(_numeric(table, name, "--score").numbers())
+        # A matcher that gives no score has failed to acquire, which is itself an outcome.
+        if not trials or empty.all():
+            yield "score", name, empty
+    for name in config.qualities:
+        yield "quality", name, np.isnan(_numeric(table, name, "--quality").numbers())
+    if config.true_box:
+        yield "true box", config.true_box[0], np.isnan(true_boxes(table, config)).any(axis=1)
+
+
+def _numeric(table: InputTable, name: str, option: str) -> Column:
+    column = table.find(name, option)
+    if column.kind == "number":
+        return column
+    coded = column.text()
+    for position in column.unreadable()[:1]:
+        hint = " Predicted classes go to --prediction." if option == "--score" else ""
+        raise AuditError(
+            f"{option} needs numbers, but column {name!r} holds "
+            f"{coded.values[coded.codes[position]]!r:.40} in row {table.row_numbers[position]}.{hint}"
+        )
+    raise AuditError(f"{option} needs one number in each row, and column {name!r} has none.")

@@ -1,0 +1,222 @@
+"""Choosing the feature columns, and laying them out as one matrix."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+import numpy as np
+
+from audit_core.arrays import Floats, Ints
+from audit_core.config import AuditConfig
+from audit_core.data.column_names import names_id, names_index
+from audit_core.data.groups import attribute_of
+from audit_core.data.notes import quoted
+from audit_core.data.people_table import JoinedColumn
+from audit_core.data.role_checks import MATCHERS, columns_with_roles
+from audit_core.data.table import Column, InputTable, Note, name_key
+from audit_core.errors import AuditError
+from audit_core.results.wording import counted
+
+_MOST_TEXT_VALUES = 50
+# From 32 MB of doubles, halving the matrix is worth more than digits that no sensor measured.
+_SINGLE_PRECISION_CELLS = 4_000_000
+_SAMPLE_ROWS = 256
+_BLOCK_COLUMNS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureChoice:
+    columns: list[Column]
+    ignored: set[str]
+    notes: list[Note]
+
+
+def choose_features(table: InputTable, config: AuditConfig) -> FeatureChoice:
+    """The columns that `features` names, or else every numeric one with nothing against it."""
+    ignored_exactly, ignored_loosely = _matching(table, config.ignore, "--ignore")
+    ignored = ignored_exactly | ignored_loosely
+    roles = dict(columns_with_roles(config))
+    free = [
+        column
+        for column in table.columns
+        if column.kind != "text" and column.name not in roles and column.name not in ignored
+    ]
+    if config.features:
+        exact, loose = _matching(table, config.features, "--feature")
+        _check_named(exact, ignored_exactly, config)
+        chosen = exact | {c.name for c in free if c.name in loose and not names_id(c.name)}
+        if not chosen:
+            raise AuditError(
+                f"--feature {quoted(config.features)} leaves no column: those it matches hold "
+                "text, are ignored or have another role. Name a numeric column."
+            )
+        columns = [column for column in table.columns if column.name in chosen]
+        constant = [column.name for column in columns if is_constant(column)]
+        return FeatureChoice(columns, ignored - exact, _constant_notes(constant, "kept"))
+    if config.embeddings is not None or (config.task == "verify" and config.scores):
+        return FeatureChoice([], ignored, [])
+    columns, notes = _defaults([c for c in free if not isinstance(c, JoinedColumn)], config)
+    return FeatureChoice(columns, ignored, notes)
+
+
+def feature_matrix(
+    columns: Sequence[Column], embeddings: Floats | None
+) -> tuple[Floats | None, tuple[str, ...]]:
+    """One C-ordered matrix: the single columns, then the lists, then the embeddings."""
+    singles = [column for column in columns if column.kind == "number"]
+    names = [column.name for column in singles]
+    blocks = []
+    for column in columns:
+        if column.kind != "number":
+            block, block_names = _block(column)
+            blocks.append(block)
+            names += block_names
+    if embeddings is not None:
+        blocks.append(embeddings)
+        names += [f"embedding[{index}]" for index in range(embeddings.shape[1])]
+    if not names:
+        return None, ()
+
+    rows = len(blocks[0] if blocks else singles[0].numbers())
+    if not singles and all(block.dtype == np.float32 for block in blocks):
+        single_precision = True
+    else:
+        step = max(1, rows // _SAMPLE_ROWS)
+        single_precision = rows * len(names) >= _SINGLE_PRECISION_CELLS and _fits_single(
+            np.column_stack([c.numbers()[::step] for c in singles] + [b[::step] for b in blocks])
+        )
+    dtype = np.float32 if single_precision else np.float64
+    if not singles and len(blocks) == 1:
+        return np.ascontiguousarray(blocks[0], dtype=dtype), tuple(names)
+    try:
+        with np.errstate(over="raise"):
+            return _filled(np.empty((rows, len(names)), dtype), singles, blocks), tuple(names)
+    except FloatingPointError:
+        return _filled(np.empty((rows, len(names))), singles, blocks), tuple(names)
+
+
+def embedding_rows(embeddings: Floats, table_rows: int, keep: Ints | None) -> Floats:
+    if len(embeddings) != table_rows:
+        raise AuditError(
+            f"--embeddings has {len(embeddings):,} rows and the table {table_rows:,}. "
+            "Give one row for each row of the table, in the same order."
+        )
+    return embeddings if keep is None else embeddings[keep]
+
+
+def is_constant(column: Column) -> bool:
+    if column.kind != "number":
+        return False
+    values = column.numbers()
+    # Nearly every column shows two values at once, which spares a pass over it.
+    return not any(np.fmin.reduce(part) < np.fmax.reduce(part) for part in (values[:64], values))
+
+
+def is_counter(column: Column) -> bool:
+    """1, 2, 3 and so on, allowing for dropped rows and for restarts in stacked files."""
+    if column.kind != "number":
+        return False
+    values = column.numbers()[:1000]
+    return len(values) > 3 and np.mean(np.diff(values) == 1) >= 0.8 and not np.any(values % 1 > 0)
+
+
+def _defaults(free: list[Column], config: AuditConfig) -> tuple[list[Column], list[Note]]:
+    ids = [c.name for c in free if c.kind == "number" and _numbers_rows(c)]
+    columns = [column for column in free if column.name not in ids]
+    notes = []
+    if ids and config.task in ("classify", "regress", *MATCHERS):
+        text = f"Ids and counters are not features, so this leaves out {quoted(ids)}."
+        notes.append(Note("ids_not_features", text))
+    vectors = [column for column in columns if column.kind == "vector"]
+    if vectors and config.task in MATCHERS:
+        # One stray column of ages would swamp the cosine of a unit-length embedding.
+        return vectors, notes
+    constant = {column.name: None for column in columns if is_constant(column)}
+    # A constant changes a cosine; and where nothing varies, the labels can still be studied.
+    keep = config.task in MATCHERS or len(constant) == len(columns)
+    columns = [
+        column
+        for column in columns
+        if column.name not in constant or (keep and not np.isnan(column.numbers()).all())
+    ]
+    return columns, notes + _constant_notes(list(constant), "kept" if keep else "left out")
+
+
+def _numbers_rows(column: Column) -> bool:
+    if names_id(column.name) or names_index(column.name):
+        return not np.any(column.numbers() % 1 > 0) or column.name.casefold() == "id"
+    return is_counter(column)
+
+
+def _constant_notes(names: list[str], fate: str) -> list[Note]:
+    if not names:
+        return []
+    text = f"Constant, and {fate}: {counted(len(names), 'column')} ({quoted(names)})."
+    return [Note("constant_columns", text)]
+
+
+def _matching(table: InputTable, wanted: Sequence[str], option: str) -> tuple[set[str], set[str]]:
+    """The columns named exactly, and those that a pattern matches."""
+    names = {column.name: name_key(column.name) for column in table.columns} if wanted else {}
+    keys = set(names.values())
+    exact, loose = set(), set()
+    for text in wanted:
+        key = name_key(text)
+        if text in names:
+            exact.add(text)
+        elif key in keys or not set(text) & set("*?["):
+            exact.add(table.find(text, option).name)
+        else:
+            found = {name for name in names if fnmatchcase(name, text)}
+            found = found or {name for name in names if fnmatchcase(names[name], key)}
+            if not found:
+                raise AuditError(
+                    f"{option} {text!r} matches no column. The columns are {quoted([*names], 12)}."
+                )
+            loose |= found
+    return exact, loose
+
+
+def _check_named(features: set[str], ignored: set[str], config: AuditConfig) -> None:
+    for name in sorted(features & ignored):
+        raise AuditError(f"Column {name!r} is given to both --feature and --ignore. Choose one.")
+    if config.label in features:
+        raise AuditError(
+            f"Column {config.label!r} is given to both --label and --feature, which would hand "
+            "the model its answer. Give it one role."
+        )
+
+
+def _block(column: Column) -> tuple[Floats, list[str]]:
+    if column.kind == "vector":
+        vectors = column.vectors()
+        return vectors, [f"{column.name}[{index}]" for index in range(vectors.shape[1])]
+    attribute = attribute_of(column)
+    if len(attribute.values) > _MOST_TEXT_VALUES:
+        raise AuditError(
+            f"Column {column.name!r} holds {len(attribute.values):,} different texts, and a text "
+            f"feature may have {_MOST_TEXT_VALUES}. Leave it out of --feature."
+        )
+    indicators = np.eye(len(attribute.values))[attribute.codes]
+    return indicators, [f"{column.name}[{index}]" for index in range(len(attribute.values))]
+
+
+def _fits_single(sample: Floats) -> bool:
+    """Whether rounding to 24 bits stays under a ten-thousandth of every column's range."""
+    low, high = np.fmin.reduce(sample), np.fmax.reduce(sample)
+    size, spread = np.maximum(np.abs(low), np.abs(high)), high - low
+    # Squares of these must not overflow or vanish either.
+    extreme = (size > 1e15) | ((size > 0) & (size < 1e-15))
+    return not np.any(extreme | ((spread > 0) & (size > 1000 * spread)))
+
+
+def _filled(matrix: Floats, singles: Sequence[Column], blocks: Sequence[Floats]) -> Floats:
+    # Writing a few columns at a time fills whole cache lines of the C-ordered matrix.
+    for start in range(0, len(singles), _BLOCK_COLUMNS):
+        part = [column.numbers() for column in singles[start : start + _BLOCK_COLUMNS]]
+        matrix[:, start : start + len(part)] = np.array(part, dtype=matrix.dtype).T
+    start = len(singles)
+    for block in blocks:
+        matrix[:, start : start + block.shape[1]] = block
+        start += block.shape[1]
+    return matrix

@@ -1,0 +1,82 @@
+"""Who each row belongs to."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from audit_core.arrays import Ints
+from audit_core.data.coding import present, recode
+from audit_core.data.column_names import may_name_subject, names_person
+from audit_core.data.id_patterns import extract_ids
+from audit_core.data.table import Coded, Column, InputTable
+from audit_core.errors import AuditError
+
+
+def code_subjects(columns: Sequence[Column], pattern: str | None, row_numbers: Ints) -> list[Coded]:
+    """The ids of one column, or of a trial's two, in one coding."""
+    sides = [column.text() for column in columns]
+    if pattern is None and len(sides) < 2:
+        return sides
+    ids = []
+    for column, side in zip(columns, sides, strict=True):
+        if pattern is None:
+            ids.append(pa.array(list(side.values), pa.large_string()))
+        else:
+            ids.append(extract_ids(side.values, pattern))
+            _require_match(column, side, ids[-1], row_numbers)
+    shared = pa.concat_arrays(ids).dictionary_encode()
+    values = shared.dictionary.to_pylist()
+    codes = np.split(shared.indices.fill_null(-1).to_numpy(), [len(sides[0].values)])
+    return [Coded(values, recode(side.codes, new)) for side, new in zip(sides, codes, strict=False)]
+
+
+def without_absent(sides: Sequence[Coded]) -> list[Coded]:
+    """Renumbered, so that every person has a row."""
+    seen = np.logical_or.reduce([present(side) for side in sides])
+    if seen.all():
+        return list(sides)
+    values = np.array(sides[0].values, dtype=object)[seen].tolist()
+    return [Coded(values, recode(side.codes, np.cumsum(seen) - 1)) for side in sides]
+
+
+def repeating_ids(table: InputTable, with_roles: Collection[str] = ()) -> list[Column]:
+    """Columns that are named like a person's id and repeat, likeliest first."""
+    named = [
+        column
+        for column in table.columns
+        if may_name_subject(column.name)
+        and column.kind != "vector"
+        and (column.name not in with_roles or names_person(column.name))
+    ]
+    repeating = [column for column in named if _repeats(column)]
+    return sorted(repeating, key=lambda column: not names_person(column.name))
+
+
+def require_subject_choice(table: InputTable, with_roles: Collection[str]) -> None:
+    """Stop rather than count the rows of one person as several people."""
+    for column in repeating_ids(table, with_roles)[:1]:
+        raise AuditError(
+            f"Column {column.name!r} is named like an id and repeats, so a person may have several "
+            f"rows, and rows counted as people give wrong verdicts. Give --subject {column.name!r} "
+            "if it says who each row belongs to, or --no-subject if each row is another person."
+        )
+
+
+def _repeats(column: Column) -> bool:
+    if column.kind == "number" and np.any(column.numbers() % 1 > 0):
+        return False
+    coded = column.text()
+    return bool(np.count_nonzero(coded.codes >= 0) > np.count_nonzero(present(coded)))
+
+
+def _require_match(column: Column, side: Coded, ids: pa.Array, row_numbers: Ints) -> None:
+    if not ids.null_count:
+        return
+    failed = np.flatnonzero(recode(side.codes, ids.is_null().to_numpy(zero_copy_only=False), 0))
+    if len(failed):
+        raise AuditError(
+            f"--subject-pattern finds no id in {side.values[side.codes[failed[0]]]!r:.80} (column "
+            f"{column.name!r}, row {row_numbers[failed[0]]}; {len(failed):,} such in all). Give a "
+            "pattern whose first group matches every cell, such as '^([^/]+)'."
+        )
