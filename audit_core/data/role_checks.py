@@ -14,7 +14,7 @@ MATCHERS = ("verify", "identify")
 
 _ONE_COLUMN = ("subject", "other_subject", "session", "label")
 _SEVERAL_COLUMNS = ("groups", "predictions", "scores", "qualities", "true_box", "predicted_box")
-_BY_COLUMN = ("merge", "bins", "reference", "population", "population_names")
+BY_COLUMN = ("merge", "bins", "reference", "population", "population_names")
 _SHAREABLE = ({"label", "groups"}, {"label", "subject"}, {"session", "groups"})
 _USED_BY = {
     "predictions": ("predictions",),
@@ -49,7 +49,7 @@ def resolve_roles(table: InputTable, config: AuditConfig) -> AuditConfig:
     config = config.replace(**_spelled(table, config))
     _check_clashes(config)
     _check_column_settings(config)
-    task = config.task or _infer_task(table, config)
+    task = config.task or infer_task(table, config)
     config = config.replace(
         task=task,
         metric=config.metric or ("cosine" if task in MATCHERS else "euclidean"),
@@ -92,7 +92,7 @@ def _spelled(table: InputTable, config: AuditConfig) -> dict[str, Any]:
     for field in _SEVERAL_COLUMNS:
         names = spell(getattr(config, field), field)
         fields[field] = names if field.endswith("_box") else list(dict.fromkeys(names))
-    for field in _BY_COLUMN:
+    for field in BY_COLUMN:
         setting = getattr(config, field)
         fields[field] = dict(zip(spell(list(setting), field), setting.values(), strict=True))
     if config.subject is None and (subjects := subject_columns(table, config)):
@@ -113,7 +113,7 @@ def _check_clashes(config: AuditConfig) -> None:
 
 
 def _check_column_settings(config: AuditConfig) -> None:
-    for field in _BY_COLUMN:
+    for field in BY_COLUMN:
         mergeable = [config.label, *config.predictions] if field == "merge" else []
         for name in getattr(config, field):
             if name not in config.groups and name not in mergeable:
@@ -125,7 +125,7 @@ def _check_column_settings(config: AuditConfig) -> None:
         raise AuditError(f"--population-name for column {name!r} needs a --population for it too.")
 
 
-def _infer_task(table: InputTable, config: AuditConfig) -> Task:
+def infer_task(table: InputTable, config: AuditConfig) -> Task:
     if config.qualities or config.true_box or config.predicted_box:
         return "quality"
     if config.scores and config.other_subject is not None:
