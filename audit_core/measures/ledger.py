@@ -1,6 +1,6 @@
 """Trials summed for each person, from which any group's tally is cut."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from scipy.sparse import coo_array, csc_array, csr_array
 
 from audit_core.arrays import Floats, Ints, Numbers
 from audit_core.data.grouping import Grouping, Partition
-from audit_core.measures.trials import AnyTrials, PairTrials, Trials
+from audit_core.measures.trials import AnyTrials, PairErrors, PairTrials, Trials
 from audit_core.stats.intervals import PairSums, Tally
 
 
@@ -154,35 +154,53 @@ def _merge_columns(sums: csr_array, target: Ints) -> csr_array:
     return merged
 
 
+def pair_errors(trials: PairTrials, partition: Partition) -> PairErrors:
+    """Those of batches that share no pair of people add up."""
+    return _pair_sums(trials, partition)[0]
+
+
 def _pair_ledger(trials: PairTrials, partition: Partition) -> Ledger:
+    errors, keys, count, trials_squared = _pair_sums(trials, partition)
+    person, group = np.divmod(keys, len(partition.groups))
+    values = errors.of_member + 1j * count
+    met = count > 0
+    shape = int(person.max(initial=0)) + 1, len(partition.groups)
+    sums = csr_array((values[met], (person[met], group[met])), shape)
+    return Ledger(partition, sums, pair_sums=np.column_stack([trials_squared, *errors.sums]))
+
+
+def _pair_sums(
+    trials: PairTrials, partition: Partition
+) -> tuple[PairErrors, Ints, Numbers, Numbers]:
     """Only pairs with both people in one group count; a member is one person in one group."""
     groups = len(partition.groups)
     keys, member = np.unique(
         trials.person.astype(np.int64) * groups + partition.of_cell[trials.cell],
         return_inverse=True,
     )
-    person, group = np.divmod(keys, groups)
+    member, group = member.astype(np.int32), keys % groups
 
     def by_group(values: Numbers) -> Numbers:
         return np.bincount(group, weights=values, minlength=groups)
 
-    errors = _within_groups(trials.errors, member.astype(np.int32), group[member], len(keys))
     if isinstance(trials.count, np.ndarray):
         captures = np.bincount(member, weights=trials.count, minlength=len(keys))
         count = captures * (by_group(captures)[group] - captures)
         trials_squared = (by_group(captures**2) ** 2 - by_group(captures**4)) / 2
-        product = by_group(captures * (errors @ captures))
     else:
         listed = _within_groups(trials.count, member, group[member], len(keys))
         count = listed.sum(axis=0) + listed.sum(axis=1)
         trials_squared = by_group(listed.power(2).sum(axis=1))
+    if isinstance(trials.errors, Mapping):
+        return trials.errors[partition.columns], keys, count, trials_squared
+
+    errors = _within_groups(trials.errors, member, group[member], len(keys))
+    if isinstance(trials.count, np.ndarray):
+        product = by_group(captures * (errors @ captures))
+    else:
         product = by_group(errors.multiply(listed).sum(axis=1))
-    pair_sums = np.column_stack([trials_squared, by_group(errors.power(2).sum(axis=1)), product])
-    values = errors.sum(axis=0) + errors.sum(axis=1) + 1j * count
-    met = count > 0
-    shape = int(person.max(initial=0)) + 1, groups
-    sums = csr_array((values[met], (person[met], group[met])), shape)
-    return Ledger(partition, sums, pair_sums=pair_sums)
+    sums = np.array([by_group(errors.power(2).sum(axis=1)), product])
+    return PairErrors(errors.sum(axis=0) + errors.sum(axis=1), sums), keys, count, trials_squared
 
 
 def _within_groups(pairs: coo_array, member: Ints, group: Ints, members: int) -> csr_array:

@@ -1,5 +1,6 @@
 """Outcomes tied to the people behind them. Every task ends here, and every statistic starts."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self, TypeAlias
 
@@ -51,6 +52,17 @@ class Trials:
 
 
 @dataclass(frozen=True, eq=False)
+class PairErrors:
+    """All that one partition needs to know of the errors, when there are too many to list."""
+
+    of_member: Numbers  # each person's errors within each of their groups, by person, then group
+    sums: Numbers  # (Σe², Σe·n) × groups, over pairs of people
+
+    def __add__(self, other: "PairErrors") -> "PairErrors":
+        return PairErrors(self.of_member + other.of_member, self.sums + other.sums)
+
+
+@dataclass(frozen=True, eq=False)
 class PairTrials:
     """Impostor trials, which rest on two people each.
 
@@ -61,7 +73,7 @@ class PairTrials:
     metric: Metric
     person: Ints  # of each unit
     cell: Ints
-    errors: coo_array
+    errors: coo_array | Mapping[tuple[str, ...], PairErrors]  # the latter by partition's columns
     # The trials of each pair of units; or each unit's number of captures, when every capture met
     # every capture of every other person.
     count: coo_array | Ints
