@@ -132,14 +132,15 @@ class FastScreen(Screen):
         return vectors
 
 
-def quickest_screen(matcher: Matcher, rows: Ints) -> Screen:
-    """Single precision, unless it would leave many pairs in doubt."""
+def quickest_screen(precise: PreciseScreen) -> Screen:
+    """Single precision for the same rows, unless it would leave many pairs in doubt."""
+    matcher, rows = precise.matcher, precise.rows
     levels = len(np.unique(_pilot(matcher, rows)))
     if matcher.metric != "manhattan" and levels > _COARSE_LEVELS:
         fast = FastScreen(matcher, rows)
         if fast.suits:
             return fast
-    return PreciseScreen(matcher, rows)
+    return precise
 
 
 def _pilot(matcher: Matcher, rows: Ints) -> Floats:

@@ -1,0 +1,166 @@
+"""One group's FMR and FNMR at many thresholds, and its EER and minimum cost, with limits."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr, ndtri
+
+from audit_core.arrays import Floats, Ints, Numbers
+from audit_core.measures.scored_trials import Scored
+from audit_core.measures.scores import CostWeights, Optimum, Roc, crossing, just_above
+from audit_core.stats.intervals import Tally, correlation, rate_estimate
+
+# Beyond this, people are dealt into that many clusters. Clusters are as independent as people
+# are, and so many give the variance to a few percent, in memory that does not grow.
+_MOST_CLUSTERS = 2048
+_OWN_GRID_POINTS = 36
+
+
+class Limited(NamedTuple):
+    estimate: float
+    low: float
+    high: float
+
+
+UNDEFINED = Limited(np.nan, np.nan, np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """A group's genuine or impostor trials, and their exact tally at any one threshold."""
+
+    scored: Scored
+    tally: Tally
+
+
+@dataclass(frozen=True, eq=False)
+class RateCurve:
+    tally: Tally  # thresholds × people
+    estimate: Floats
+    low: Floats
+    high: Floats
+
+    def at(self, place: int) -> Tally:
+        return replace(self.tally, outcome=self.tally.outcome[place])
+
+
+@dataclass(frozen=True, eq=False)
+class GroupCurves:
+    thresholds: Floats
+    fnmr: RateCurve
+    fmr: RateCurve
+    people: int
+    eer: Limited
+    min_cost: Limited
+
+
+def threshold_grid(genuine: Scored, impostor: Scored, points: int) -> Floats:
+    """About that many thresholds: even on each axis of a DET curve, and over the scores' range."""
+    parts = []
+    for side in (genuine.sorted, impostor.sorted):
+        if len(side.values):
+            reach = -ndtri(0.5 / side.trials)
+            near = min(reach, 2.0)  # the end at which nearly every trial is an error
+            ends = (-reach, near) if side is genuine.sorted else (-near, reach)
+            parts += [side.quantiles(ndtr(np.linspace(*ends, points * 2 // 5))), side.values[:1]]
+            parts.append(side.values[-1:])
+    found = np.concatenate(parts)
+    even = np.linspace(found.min(), found.max(), points // 5)
+    return np.unique(np.concatenate([found, even, [just_above(found.max())]]))
+
+
+def group_curves(genuine: Side, impostor: Side, grid: Floats, costs: CostWeights) -> GroupCurves:
+    """At the thresholds of `grid`, and at those that the group's own optima need."""
+    both_sides = len(genuine.scored.score) > 0 and len(impostor.scored.score) > 0
+    if both_sides:
+        roc = Roc(genuine.scored.sorted, impostor.scored.sorted)
+        equal, cheapest = roc.equal_error(), roc.least_cost(costs)
+        optima = [equal.threshold, just_above(equal.threshold), cheapest.threshold]
+        own = threshold_grid(genuine.scored, impostor.scored, _OWN_GRID_POINTS)
+        grid = np.unique(np.concatenate([grid, own, optima]))
+
+    sides = [genuine.scored.person, impostor.scored.person]
+    if impostor.scored.other is not None:
+        sides.append(impostor.scored.other)
+    clusters, people = _clusters(sides)
+    width = min(people, _MOST_CLUSTERS)
+    fnmr = _rate_curve(genuine, clusters[:1], width, grid, accepted=False)
+    fmr = _rate_curve(impostor, clusters[1:], width, grid, accepted=True)
+    if not both_sides:
+        return GroupCurves(grid, fnmr, fmr, people, UNDEFINED, UNDEFINED)
+    eer = _equal_error(fnmr, fmr, grid, equal)
+    return GroupCurves(grid, fnmr, fmr, people, eer, _min_cost(fnmr, fmr, grid, cheapest, costs))
+
+
+def _clusters(sides: list[Ints]) -> tuple[list[Ints], int]:
+    highest = max(int(side.max(initial=0)) for side in sides)
+    if highest > 4 * sum(map(len, sides)):  # a few people out of very many
+        codes, distinct = pd.factorize(np.concatenate(sides))
+        edges = np.cumsum([len(side) for side in sides])[:-1]
+        return np.split(codes % _MOST_CLUSTERS, edges), len(distinct)
+    present = np.zeros(highest + 1, dtype=bool)
+    for side in sides:
+        present[side] = True
+    cluster = (np.cumsum(present) - 1) % _MOST_CLUSTERS
+    return [cluster[side] for side in sides], int(present.sum())
+
+
+def _rate_curve(
+    side: Side, clusters: list[Ints], width: int, grid: Floats, accepted: bool
+) -> RateCurve:
+    scored = side.scored
+    ends = np.append(np.searchsorted(scored.score, grid), len(scored.score))
+    step = np.repeat(np.arange(len(ends)) * width, np.diff(ends, prepend=0))
+    between: Numbers = np.zeros((len(ends), width))
+    for cluster in clusters:
+        between += np.bincount(step + cluster, scored.weight, between.size).reshape(between.shape)
+    below = np.cumsum(between, axis=0)
+    outcome = below[-1] - below[:-1] if accepted else below[:-1]
+    tally = Tally(outcome, below[-1], pairs=side.tally.pairs, who=np.arange(width))
+    if tally.pairs is not None:
+        tally = replace(tally, pairs=replace(tally.pairs, errors_squared=None))
+
+    found = rate_estimate(tally)
+    # Without errors the limit rests on the number of people or pairs, not on that of clusters.
+    flawless = rate_estimate(replace(side.tally, outcome=np.zeros_like(side.tally.outcome)))
+    found = replace(found, size=np.where(found.variance > 0, found.size, flawless.size))
+    return RateCurve(tally, found.value, *found.limits())
+
+
+def _equal_error(fnmr: RateCurve, fmr: RateCurve, grid: Floats, equal: Optimum) -> Limited:
+    """Each rate in turn goes to its limit; the two shifts of the crossing are then combined."""
+    link = _link(fnmr, fmr, grid, equal)
+
+    def reach(fnmr_limit: Floats, fmr_limit: Floats) -> float:
+        shifted = crossing(fmr.estimate, fnmr_limit), crossing(fmr_limit, fnmr.estimate)
+        return float(_combined(*(abs(value - equal.value) for value in shifted), link))
+
+    low, high = equal.value - reach(fnmr.low, fmr.low), equal.value + reach(fnmr.high, fmr.high)
+    return Limited(equal.value, max(low, 0.0), min(high, 1.0))
+
+
+def _min_cost(
+    fnmr: RateCurve, fmr: RateCurve, grid: Floats, cheapest: Optimum, costs: CostWeights
+) -> Limited:
+    """Any threshold may be the truly best one, so the lower limit is the least of them all."""
+    link = _link(fnmr, fmr, grid, cheapest)
+    misses, matches = costs.fnmr * fnmr.estimate, costs.fmr * fmr.estimate
+    down = _combined(misses - costs.fnmr * fnmr.low, matches - costs.fmr * fmr.low, link)
+    up = _combined(costs.fnmr * fnmr.high - misses, costs.fmr * fmr.high - matches, link)
+    low = float(np.min(misses + matches - down))
+    high = cheapest.value + float(up[np.searchsorted(grid, cheapest.threshold)])
+    # Rejecting or accepting everybody is always possible.
+    return Limited(cheapest.value, max(low, 0.0), min(high, costs.fnmr, costs.fmr))
+
+
+def _link(fnmr: RateCurve, fmr: RateCurve, grid: Floats, optimum: Optimum) -> float:
+    """The same people are behind both rates. A negative link, often luck, narrows nothing."""
+    place = int(np.searchsorted(grid, optimum.threshold))
+    return max(correlation(fnmr.at(place), fmr.at(place), cautious=False), 0.0)
+
+
+def _combined(first: Any, second: Any, link: float) -> Any:
+    """Two distances to limits, as one (MOVER)."""
+    return np.sqrt(first**2 + second**2 + 2 * link * first * second)

@@ -1,0 +1,135 @@
+"""The impostor scores of a table of embeddings: all of a small one, the tail of a large one."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from audit_core.arrays import Floats, Ints
+from audit_core.data.grouping import Partition
+from audit_core.measures.scored_trials import Scored, ScoreList, places_by_code
+from audit_core.measures.scores import just_above
+from audit_core.progress import Progress
+from audit_core.tasks.matching.sampling import level_of, sample_impostors
+from audit_core.tasks.matching.scan import Pairs, PairScores, impostor_tiles, in_batches, joined
+from audit_core.tasks.matching.screens import Screen
+
+# The curves use every pair among this share of the highest scores, within the limits below.
+_TAIL_SHARE = 0.01
+
+
+@dataclass(frozen=True)
+class Limits:
+    """How much is held in memory. No count at the operating point depends on any of these."""
+
+    tile_rows: int = 1024
+    genuine_tile_rows: int = 96
+    all_pairs: int = 5_000_000  # up to here every score is kept, and curves are exact
+    tail_pairs: int = 1_000_000
+    tail_pairs_per_row: int = 20
+    kept_pairs_per_row: int = 160  # past this, the pairs above a threshold are scored afresh
+    listed_errors: int = 2_000_000  # past this, false matches are summed as they are found
+
+
+@dataclass(frozen=True, eq=False)
+class Impostors:
+    scores: PairScores
+    person: Ints  # of each of the screen's rows
+    cell: Ints
+    tail: ScoreList  # every pair whose rough score is at least `cut`
+    cut: float
+    pilot: Pairs  # a fair sample of all the pairs, by rising score
+    seed: int
+
+    @property
+    def sampled(self) -> bool:
+        return math.isfinite(self.cut)
+
+    def ranked(self, higher: int, progress: Progress) -> float:
+        """The exact score with that many others before it, counting from the highest."""
+        pilot = self.pilot.rough
+        guess, top = level_of((higher + 1) / self.scores.trials, pilot), float(pilot[-1])
+        step = max(top - guess, self.scores.screen.margin, 1e-30)
+        while (found := self.scores.ranked(higher, guess, top, progress)) is None:
+            guess, step = guess - step, 4 * step
+        return found
+
+    def by_group(self, partition: Partition, progress: Progress) -> Iterator[Scored]:
+        """Each group's tail, on top of a sample of its other pairs weighted up to their number."""
+        tails = self.tail.by_group(partition)
+        if not self.sampled:
+            yield from tails
+            return
+        random = np.random.default_rng([self.seed, 1])
+        members = places_by_code(partition.of_cell[self.cell], len(partition.groups))
+        for places, tail in zip(members, tails, strict=True):
+            sample = self.pilot
+            if len(places) < len(self.person):
+                screen = self.scores.screen
+                sample = _rising(sample_impostors(screen, self.person, places, random, progress))
+            yield self._stack(sample, tail, impostor_pairs(self.person[places]))
+
+    def _stack(self, sample: Pairs, tail: Scored, trials: int) -> Scored:
+        assert tail.other is not None
+        size = int(np.count_nonzero(sample.rough < self.cut))
+        weight = np.ones(size + len(tail.score))
+        weight[:size] = (trials - len(tail.score)) / max(size, 1)
+        return Scored(
+            np.concatenate([self.scores.screen.similarity(sample.rough[:size]), tail.score]),
+            np.concatenate([self.person[sample.first[:size]], tail.person]),
+            np.concatenate([self.person[sample.second[:size]], tail.other]),
+            weight,
+        )
+
+
+def impostor_pairs(person: Ints) -> int:
+    rows = np.unique_counts(person).counts.astype(np.int64)
+    return (len(person) ** 2 - int(rows @ rows)) // 2
+
+
+def score_impostors(
+    screen: Screen,
+    person: Ints,
+    cell: Ints,
+    *,
+    threshold: float | None,
+    target: float | None,
+    limits: Limits,
+    seed: int,
+    progress: Progress,
+) -> Impostors:
+    """One pass over every pair, keeping what the curves and the coming operating point need."""
+    trials = impostor_pairs(person)
+    scores = PairScores(screen, trials, partial(impostor_tiles, screen, person, limits.tile_rows))
+    cut = floor = -math.inf
+    pilot = None
+    if trials > limits.all_pairs:
+        random, everybody = np.random.default_rng([seed, 0]), np.arange(len(person))
+        pilot = _rising(sample_impostors(screen, person, everybody, random, progress))
+        cut = _tail_cut(pilot.rough, trials, len(person), screen.margin, limits)
+        needed = cut
+        if threshold is not None:
+            needed = screen.rough(threshold) - 3 * screen.margin
+        elif target is not None:
+            needed = level_of(target + 1 / trials, pilot.rough) - 3 * screen.margin
+        room = max(limits.all_pairs, limits.kept_pairs_per_row * len(person))
+        floor = min(cut, needed) if np.mean(pilot.rough >= needed) * trials <= room else cut
+
+    scores = replace(scores, kept=list(in_batches(scores.tiles(floor, progress))), floor=floor)
+    progress("Sorting the scores", 0.0)
+    top = _rising(joined(list(scores.above(cut, progress))))
+    listed = Scored(screen.similarity(top.rough), person[top.first], person[top.second])
+    tail = ScoreList(listed, cell[top.first], cell[top.second])
+    return Impostors(scores, person, cell, tail, cut, top if pilot is None else pilot, seed)
+
+
+def _tail_cut(pilot: Floats, trials: int, rows: int, margin: float, limits: Limits) -> float:
+    size = min(_TAIL_SHARE * trials, max(limits.tail_pairs, limits.tail_pairs_per_row * rows))
+    # Strictly above a sampled score, since it may be tied with any number of others.
+    return just_above(float(pilot[-1 - int(size / trials * len(pilot))]) + margin)
+
+
+def _rising(pairs: Pairs) -> Pairs:
+    return pairs.select(np.argsort(pairs.rough))

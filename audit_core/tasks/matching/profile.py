@@ -1,0 +1,142 @@
+"""Every group's scores, reduced to small tables: optima, curves and distributions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from audit_core.arrays import Floats
+from audit_core.group import Group
+from audit_core.measures.ledger import Ledger
+from audit_core.measures.metrics import EER, FMR, FNMR, MIN_COST
+from audit_core.measures.score_curves import GroupCurves, Side, group_curves, threshold_grid
+from audit_core.measures.scored_trials import Scored
+from audit_core.measures.scores import CostWeights
+from audit_core.progress import Progress
+from audit_core.stats.intervals import rate_estimate
+from audit_core.tasks.matching.source import ScoreSource
+
+_CURVE_POINTS = 100
+_HISTOGRAM_BINS = 60
+_HISTOGRAM_TAIL = 0.0005  # the share at each end that is folded into the outermost bin
+
+Columns = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """Thresholds and scores are in the user's units. Intersections are only in `optima`."""
+
+    optima: pd.DataFrame  # rows of the `rates` table: the EER and the minimum cost
+    curve: pd.DataFrame  # metric, group, threshold, estimate, low, high, errors, trials, people
+    histogram: pd.DataFrame  # group, pairs, score, share, people
+
+
+def profile_groups(
+    source: ScoreSource,
+    books: Mapping[str, Sequence[Ledger]],
+    threshold: float,
+    costs: CostWeights,
+    progress: Progress,
+) -> Profile:
+    """`books` has the exact tallies at `threshold`, for each partition."""
+    optima: list[Columns] = []
+    curves: list[Columns] = []
+    histograms: list[Columns] = []
+    grid = edges = np.empty(0)
+    for step, pair in enumerate(zip(books[FNMR.name], books[FMR.name], strict=True)):
+        partition = pair[0].partition
+        drawn = len(partition.columns) < 2
+        for index, scores in enumerate(source.by_group(partition, progress)):
+            progress("Tracing each group's errors", step / len(books[FMR.name]))
+            if step == 0:
+                grid = np.union1d(threshold_grid(*scores, _CURVE_POINTS), threshold)
+                edges = _histogram_edges(scores)
+            group = partition.groups[index]
+            genuine, impostor = (Side(s, b.own(index)) for s, b in zip(scores, pair, strict=True))
+            found = group_curves(genuine, impostor, grid if drawn else grid[:1], costs)
+            optima += _optimum_rows(group, found, genuine.tally.trials + impostor.tally.trials)
+            if drawn:
+                curves += _curve_rows(group, found, (genuine, impostor), grid, threshold)
+                histograms += _histogram_rows(group, (genuine, impostor), edges)
+
+    curve, histogram = _stacked(curves), _stacked(histograms)
+    curve["threshold"] = source.direction.shown(curve["threshold"].to_numpy())
+    histogram["score"] = source.direction.shown(histogram["score"].to_numpy())
+    by_metric = sorted(optima, key=lambda row: row["metric"] != EER.name)
+    return Profile(pd.DataFrame(by_metric), curve, histogram)
+
+
+def _optimum_rows(group: Group, found: GroupCurves, trials: float) -> list[Columns]:
+    counts = {"errors": np.nan, "trials": trials, "people": found.people}
+    return [
+        {"metric": metric.name, "group": group, **limited._asdict(), **counts}
+        for metric, limited in ((EER, found.eer), (MIN_COST, found.min_cost))
+    ]
+
+
+def _curve_rows(
+    group: Group, found: GroupCurves, sides: Sequence[Side], grid: Floats, threshold: float
+) -> list[Columns]:
+    shared, operating = np.searchsorted(found.thresholds, grid), grid == threshold
+    parts = []
+    for metric, curve, side in zip((FNMR, FMR), (found.fnmr, found.fmr), sides, strict=True):
+        # At the operating point the curve repeats the exact figures of the `rates` table.
+        exact = rate_estimate(side.tally)
+        traced = curve.estimate, curve.low, curve.high
+        estimate, low, high = (
+            np.where(operating, value, values[shared])
+            for value, values in zip((exact.value, *exact.limits()), traced, strict=True)
+        )
+        trials = side.tally.trials
+        parts.append(
+            {
+                "metric": metric.name,
+                "group": group,
+                "threshold": grid,
+                **{"estimate": estimate, "low": low, "high": high},
+                "errors": np.round(np.nan_to_num(estimate) * trials),
+                "trials": trials,
+                "people": int(side.tally.people),
+            }
+        )
+    return parts
+
+
+def _histogram_edges(sides: Sequence[Scored]) -> Floats:
+    shares = np.array([_HISTOGRAM_TAIL, 1 - _HISTOGRAM_TAIL])
+    ends = np.concatenate([side.sorted.quantiles(shares) for side in sides if len(side.score)])
+    return np.histogram_bin_edges(ends, _HISTOGRAM_BINS)
+
+
+def _histogram_rows(group: Group, sides: Sequence[Side], edges: Floats) -> list[Columns]:
+    parts = []
+    for pairs, side in zip(("genuine", "impostor"), sides, strict=True):
+        scores = side.scored.sorted
+        if scores.trials:
+            counts = np.diff(scores.rejected(edges[1:-1]), prepend=0, append=scores.trials)
+            parts.append(
+                {
+                    "group": group,
+                    "pairs": pairs,
+                    "score": (edges[:-1] + edges[1:]) / 2,
+                    "share": counts / scores.trials,
+                    "people": int(side.tally.people),
+                }
+            )
+    return parts
+
+
+def _stacked(parts: Sequence[Columns]) -> pd.DataFrame:
+    """Parts of one length, each a mix of arrays and of values that hold for all its rows."""
+    length = next(len(value) for value in parts[0].values() if isinstance(value, np.ndarray))
+    return pd.DataFrame(
+        {
+            name: np.concatenate([part[name] for part in parts])
+            if isinstance(value, np.ndarray)
+            else pd.Series([part[name] for part in parts]).repeat(length).to_numpy()
+            for name, value in parts[0].items()
+        }
+    )

@@ -1,0 +1,62 @@
+"""Samples of the scores of a table with too many pairs to keep, for its curves."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from audit_core.arrays import Floats, Ints
+from audit_core.progress import Progress
+from audit_core.tasks.matching.scan import Pairs, joined
+from audit_core.tasks.matching.screens import Screen
+
+# Each row meets about this many others. Every row takes part equally, so the sample adds none of
+# the noise between people that sets the width of an interval.
+_COMPANY = 128
+_GENUINE_SAMPLE = 1_000_000
+_GENUINE_PER_PERSON = 2000
+
+
+def sample_impostors(
+    screen: Screen, person: Ints, places: Ints, random: np.random.Generator, progress: Progress
+) -> Pairs:
+    """Deal the rows at `places` into small companies, and score every pair within each."""
+    shuffled = random.permutation(places).astype(np.int32)
+    companies = np.array_split(shuffled, max(1, math.ceil(len(places) / _COMPANY)))
+    upper = np.triu(np.ones((_COMPANY, _COMPANY), dtype=bool), 1)
+    parts = []
+    for index, company in enumerate(companies):
+        progress("Sampling impostor pairs", index / len(companies))
+        size, who = len(company), person[company]
+        wanted = upper[:size, :size] & (who[:, None] != who)
+        first, second = (
+            np.repeat(company, wanted.sum(axis=1)),
+            np.broadcast_to(company, wanted.shape),
+        )
+        parts.append(Pairs(first, second[wanted], screen.tile(company, company)[wanted]))
+    return joined(parts)
+
+
+def thin_genuine(
+    batches: Iterable[Pairs], person: Ints, trials: Floats, most: int, random: np.random.Generator
+) -> tuple[Pairs, Floats | None]:
+    """All the pairs up to `most`, or a weighted sample; `trials` is each person's number."""
+    quota = max(_GENUINE_PER_PERSON, _GENUINE_SAMPLE / max(np.count_nonzero(trials), 1))
+    if trials.sum() <= most or trials.max() <= quota:
+        return joined(list(batches)), None
+    chance = quota / np.maximum(trials, 1)
+    kept = joined(
+        [
+            part.select(random.random(len(part.rough)) < chance[person[part.first]])
+            for part in batches
+        ]
+    )
+    owner = person[kept.first]
+    return kept, trials[owner] / np.bincount(owner)[owner]
+
+
+def level_of(share: float, rising: Floats) -> float:
+    """A score that at least this share of the whole is all but sure to reach, from its sample."""
+    expected = share * len(rising)
+    place = len(rising) - math.ceil(1.2 * expected + 6 * math.sqrt(expected) + 10)
+    return float(rising[max(place, 0)])

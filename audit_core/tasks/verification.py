@@ -1,0 +1,158 @@
+"""The `verify` task: one threshold for everybody, on scores from embeddings or from trials."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from audit_core.config import AuditConfig
+from audit_core.data.dataset import Dataset
+from audit_core.errors import AuditError
+from audit_core.measures.ledger import Ledger, ledgers
+from audit_core.measures.metrics import FMR, FNMR
+from audit_core.measures.scores import CostWeights, Roc
+from audit_core.progress import Progress
+from audit_core.results.wording import percent, span
+from audit_core.tasks.evaluation import Evaluation
+from audit_core.tasks.matching.all_pairs import AllPairs
+from audit_core.tasks.matching.impostors import Limits
+from audit_core.tasks.matching.profile import Profile, profile_groups
+from audit_core.tasks.matching.source import ScoreSource
+from audit_core.tasks.matching.trial_table import TrialTable
+
+DEFAULT_TARGET_FMR = 0.001
+# Guessing gives an EER of 0.5. From here on a matcher is nearer to that than it is to useful.
+NEAR_CHANCE_EER = 1 / 3
+# Scores this far on the wrong side of chance are refused even when the trials are few.
+_PLAINLY_REVERSED_EER = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Verification:
+    """The `detail` of a verification audit's evaluations."""
+
+    source: ScoreSource
+    threshold: float  # as a similarity
+    target: float | None  # the FMR that set it, if one did
+    books: Mapping[str, Sequence[Ledger]]  # of the FNMR and the FMR, one for each partition
+    profile: Profile
+
+    def threshold_curve(self, dataset: Dataset) -> pd.DataFrame:
+        """FNMR and FMR on one grid of thresholds, for everyone and each attribute's groups."""
+        return self.profile.curve
+
+
+def evaluate(
+    dataset: Dataset,
+    progress: Progress,
+    earlier: Sequence[Evaluation] = (),
+    limits: Limits = Limits(),  # noqa: B008 (frozen)
+) -> list[Evaluation]:
+    """One evaluation for each score column, or one for the embeddings."""
+    sources: list[ScoreSource]
+    if earlier:
+        sources = [evaluation.detail_as(Verification).source for evaluation in earlier]
+    elif dataset.scores:
+        sources = [TrialTable(dataset, column) for column in dataset.scores]
+    else:
+        sources = [AllPairs(dataset, target_fmr(dataset.config), limits, progress)]
+    return [_evaluate(source, dataset, progress) for source in sources]
+
+
+def target_fmr(config: AuditConfig) -> float | None:
+    """None when the threshold is given, or follows from the costs."""
+    if config.target_fmr is not None:
+        return config.target_fmr
+    by_cost = config.least_cost or config.false_accept_cost != config.false_reject_cost
+    return None if config.threshold is not None or by_cost else DEFAULT_TARGET_FMR
+
+
+def _evaluate(source: ScoreSource, dataset: Dataset, progress: Progress) -> Evaluation:
+    config = dataset.config
+    _refuse_missing_trials(source, dataset)
+    threshold = _operating_threshold(source, dataset, progress)
+    trials = source.trials(threshold, progress)
+    books = {m.name: list(ledgers(trials[m.name], dataset.grouping)) for m in (FNMR, FMR)}
+    profile = profile_groups(source, books, threshold, CostWeights.of(config), progress)
+    eer, low, high = profile.optima.iloc[0][["estimate", "low", "high"]]
+    if dataset.scores and (low > 0.5 or eer >= _PLAINLY_REVERSED_EER):
+        raise AuditError(_wrong_way(source, config, eer))
+    near_chance = None
+    if eer >= NEAR_CHANCE_EER:
+        near_chance = (
+            f"The matcher ({source.name}) can barely tell people apart: its equal error rate is "
+            f"{percent(eer)} ({span(low, high, 'percent')}), and guessing gives 50%."
+        )
+    return Evaluation(
+        source.name,
+        trials,
+        derived=profile.optima,
+        thresholds={None: source.direction.shown(threshold)},
+        near_chance=near_chance,
+        detail=Verification(source, threshold, target_fmr(config), books, profile),
+    )
+
+
+def _operating_threshold(source: ScoreSource, dataset: Dataset, progress: Progress) -> float:
+    config, target = dataset.config, target_fmr(dataset.config)
+    if config.threshold is not None:
+        return source.direction.similarity(config.threshold)
+    if target is not None:
+        return source.target_threshold(target, progress)
+    genuine, impostor = next(source.by_group(dataset.grouping.partitions[0], progress))
+    cheapest = Roc(genuine.sorted, impostor.sorted).least_cost(CostWeights.of(config))
+    if math.isinf(cheapest.threshold):
+        return source.target_threshold(0.0, progress)
+    return source.exact_genuine(cheapest.threshold, progress)
+
+
+def _refuse_missing_trials(source: ScoreSource, dataset: Dataset) -> None:
+    """One kind of trial alone usually means a wrong column: it runs only at a given threshold."""
+    genuine, impostor = source.genuine_trials, source.impostor_trials
+    if (genuine and impostor) or ((genuine or impostor) and dataset.config.threshold is not None):
+        return
+    if dataset.scores and not (genuine or impostor):
+        raise AuditError(f"The score column {source.name!r} is empty. Check --score.")
+    if genuine:
+        raise AuditError(
+            f"There are no impostor trials: {_why_one_sided(source, dataset, 'genuine')}. "
+            "To measure the false non-match rate alone, give --threshold."
+        )
+    alone = " To measure the false match rate alone, give --threshold." if impostor else ""
+    raise AuditError(
+        f"There are no genuine trials: {_why_one_sided(source, dataset, 'impostor')}.{alone}"
+    )
+
+
+def _why_one_sided(source: ScoreSource, dataset: Dataset, present: str) -> str:
+    config = dataset.config
+    if dataset.scores and config.label is not None:
+        return (
+            f"{config.label!r} marks every trial that has a score in {source.name!r} as {present}. "
+            "Check --label and --positive"
+        )
+    if dataset.scores:
+        return (
+            f"{config.subject!r} and {config.other_subject!r} "
+            f"{'agree' if present == 'genuine' else 'differ'} in every trial that has a score in "
+            f"{source.name!r}. Check --subject and --other-subject, and if the ids are inside file "
+            "names, --subject-pattern"
+        )
+    if present == "genuine":
+        return "every capture is of one person. Check --subject"
+    if dataset.session is not None:
+        return f"nobody has captures from two values of {config.session!r}. Check --session"
+    return "nobody has two captures. Name the column that says who each row is with --subject"
+
+
+def _wrong_way(source: ScoreSource, config: AuditConfig, eer: float) -> str:
+    side, fix = ("higher", "leave out") if config.distance else ("lower", "add")
+    label = f" If {config.label!r} is read the wrong way round, give --positive." * bool(
+        config.label
+    )
+    return (
+        f"The scores in {source.name!r} point the wrong way: genuine trials have the {side} ones "
+        f"(an equal error rate of {percent(eer)}). If {side} means more alike, {fix} --distance."
+        f"{label}"
+    )
