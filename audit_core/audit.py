@@ -73,6 +73,9 @@ class Audit(Result):
         config = study.config.replace(
             threshold=threshold, target_fmr=None, target_fpir=None, least_cost=False, **costs
         )
+        if config.task == "classify" and config.negative_weight != study.config.negative_weight:
+            # Recording the weight that the fits had lets this configuration repeat them.
+            config = config.replace(training_weight=study.config.negative_weight)
         return _analyse(conduct(replace(study.dataset, config=config), progress, study), progress)
 
     def _live_study(self) -> Study:

@@ -142,6 +142,8 @@ class AuditConfig(BaseModel):
     costs: CostPreset | None = None
     false_accept_cost: Positive = 1.0
     false_reject_cost: Positive = 1.0
+    # The weight of a negative training row against a positive one; by default the costs' ratio.
+    training_weight: Positive | None = None
     least_cost: bool = False
     genuine_prior: Fraction = 0.05
 
@@ -172,6 +174,11 @@ class AuditConfig(BaseModel):
             super().__init__(**fields)
         except ValidationError as error:
             raise AuditError(_explain(error)) from None
+
+    @property
+    def negative_weight(self) -> float:
+        """How much more a negative row weighs in training than a positive one."""
+        return self.training_weight or self.false_accept_cost / self.false_reject_cost
 
     def replace(self, **changes: Any) -> Self:
         """A checked copy with some fields changed."""

@@ -1,0 +1,120 @@
+"""Deal people into folds so that every fold has the same mix of people and of rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from audit_core.arrays import Floats, Ints
+
+_CANDIDATES = 96  # people from each of two folds whose swaps are weighed at once
+_ROUNDS = 60
+
+
+def assign_folds(
+    person: Ints, cells: Ints, k: int, seed: int, margins: Sequence[Ints] = ()
+) -> Ints:
+    """The fold of each person, from 0. The folds' numbers of people differ by one at most.
+
+    `person` and `cells` have an entry for each row. Each of `margins` gives every cell a coarser
+    code, such as its class alone, to be balanced as well.
+    """
+    random = np.random.default_rng(seed)
+    rows = sparse.csr_array((np.ones(len(person)), (person, cells)))
+    people = rows.shape[0]
+    shuffled = random.permutation(people)
+    order = shuffled[np.argsort(_rarest_cell(rows)[shuffled], kind="stable")]
+    fold = np.empty(people, dtype=np.intp)
+    fold[order] = np.arange(people) % k
+    if people > k and (people < len(person) or margins):
+        _swap_towards_balance(fold, _profiles(rows, margins), k, random)
+    return fold
+
+
+def _rarest_cell(rows: sparse.csr_array) -> Ints:
+    """Dealing by each person's rarest cell spreads the cells that have the least room for error."""
+    cells = rows.shape[1]
+    rarity = np.bincount(rows.indices, minlength=cells) * cells + np.arange(cells)
+    present = np.diff(rows.indptr) > 0
+    rarest = np.zeros(rows.shape[0], dtype=np.min_scalar_type(cells))
+    rarest[present] = np.minimum.reduceat(rarity[rows.indices], rows.indptr[:-1][present]) % cells
+    return rarest
+
+
+def _profiles(rows: sparse.csr_array, margins: Sequence[Ints]) -> sparse.csr_array:
+    """What each person brings to a fold: rows in each cell and margin, and being in it at all."""
+    cells = rows.shape[1]
+    codings = [np.arange(cells), np.zeros(cells, dtype=np.intp), *(m[:cells] for m in margins)]
+    starts = np.cumsum([0, *(coding.max() + 1 for coding in codings)])
+    columns = (np.column_stack(codings) + starts[:-1]).ravel()
+    spread = sparse.csr_array(
+        (np.ones(len(columns)), columns, np.arange(cells + 1) * len(codings)),
+        shape=(cells, starts[-1]),
+    )
+    counts = rows @ spread
+    parts = [counts]
+    if counts.data.max() > 1:
+        parts.append(sparse.csr_array((np.ones(counts.nnz), counts.indices, counts.indptr)))
+    profiles = sparse.hstack(parts, format="csr")
+    # In units of its spread under a random deal, a rare cell weighs as much as a common one.
+    squares = np.bincount(profiles.indices, profiles.data**2)
+    profiles.data /= np.sqrt(squares)[profiles.indices]
+    return profiles
+
+
+def _swap_towards_balance(
+    fold: Ints, profiles: sparse.csr_array, k: int, random: np.random.Generator
+) -> None:
+    """Swap people between pairs of folds while that lowers the squared differences of the loads."""
+    members = np.split(np.argsort(fold, kind="stable"), np.cumsum(np.bincount(fold))[:-1])
+    membership = sparse.csr_array((np.ones(len(fold)), (fold, np.arange(len(fold)))))
+    load = (membership @ profiles).toarray()
+    load -= load.mean(axis=0)
+    tried = np.eye(k, dtype=bool)
+    for _ in range(_ROUNDS):
+        if tried.all():
+            return
+        worst = int(np.argmax(np.where(tried.all(axis=1), -1, (load**2).sum(axis=1))))
+        other = int(np.argmax(np.where(tried[worst], -1, ((load - load[worst]) ** 2).sum(axis=1))))
+        here, there = (
+            random.choice(len(members[f]), min(_CANDIDATES, len(members[f])), replace=False)
+            for f in (worst, other)
+        )
+        chosen = profiles[np.concatenate([members[worst][here], members[other][there]])]
+        leaving, arriving = _best_swaps(chosen, len(here), load[worst] - load[other])
+        if not leaving:
+            tried[worst, other] = tried[other, worst] = True
+            continue
+        change = np.zeros(chosen.shape[0])
+        change[leaving], change[np.add(arriving, len(here))] = -1, 1
+        moved = change @ chosen
+        load[worst] += moved
+        load[other] -= moved
+        out, back = members[worst][here[leaving]], members[other][there[arriving]]
+        members[worst][here[leaving]], members[other][there[arriving]] = back, out
+        fold[out], fold[back] = other, worst
+        tried = np.eye(k, dtype=bool)
+
+
+def _best_swaps(
+    chosen: sparse.csr_array, first: int, excess: Floats
+) -> tuple[list[int], list[int]]:
+    """Greedy swaps between the `first` profiles and the rest.
+
+    Swapping x for y gains excess·(x − y) − |x − y|².
+    """
+    gram = (chosen @ chosen.T).toarray()
+    length = gram.diagonal()
+    apart = length[:first, None] + length[first:] - 2 * gram[:first, first:]
+    pull = chosen @ excess
+    leaving: list[int] = []
+    arriving: list[int] = []
+    while True:
+        gain = pull[:first, None] - pull[first:] - apart
+        x, y = divmod(int(gain.argmax()), gain.shape[1])
+        if gain[x, y] <= 1e-12:
+            return leaving, arriving
+        leaving.append(x)
+        arriving.append(y)
+        pull -= 2 * (gram[x] - gram[first + y])
+        apart[x] = apart[:, y] = np.inf

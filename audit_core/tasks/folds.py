@@ -1,0 +1,141 @@
+"""Which rows each fit trains on and is tested on. A person is on one side of a split only."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from audit_core.arrays import Floats, Ints
+from audit_core.data.dataset import Dataset
+from audit_core.errors import AuditError
+from audit_core.results import wording
+from audit_core.tasks.balancing import assign_folds
+
+__all__ = ["Folds", "Split", "assign_folds", "label_bands", "make_folds"]
+
+# Three of ten balanced parts, spaced so that small cells also give up about 30% of their people.
+_HOLDOUT_PARTS = (1, 5, 8)
+
+
+class Split(NamedTuple):
+    repeat: int  # from 0
+    fold: int  # from 0
+    train: Ints
+    test: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    test_fold: Ints  # repeats × rows, from 0; -1 for a row that is never tested
+    leave_one_out: bool = False  # then each row's fold is its person
+
+    @property
+    def repeats(self) -> int:
+        return len(self.test_fold)
+
+    @cached_property
+    def count(self) -> int:
+        """Test folds in one repeat."""
+        return int(self.test_fold.max()) + 1
+
+    def split(self, repeat: int, fold: int) -> Split:
+        tested = self.test_fold[repeat] == fold
+        return Split(repeat, fold, np.flatnonzero(~tested), np.flatnonzero(tested))
+
+    def splits(self) -> Iterator[Split]:
+        for repeat in range(self.repeats):
+            for fold in range(self.count):
+                yield self.split(repeat, fold)
+
+
+def make_folds(dataset: Dataset) -> Folds:
+    config = dataset.config
+    if dataset.people < 2:
+        raise AuditError(
+            "All the rows belong to one person, so there is nobody else to test a model on. "
+            "Check --subject, or add more people."
+        )
+    if config.validation == "leave-one-out":
+        return Folds(dataset.person[None, :].astype(np.intp), leave_one_out=True)
+
+    unit = dataset.person
+    if dataset.subject_ids is None and dataset.features is not None:
+        unit = _join_copies(dataset.features, config.folds)
+    units = int(unit.max()) + 1
+    if config.validation != "holdout" and units < config.folds:
+        who = wording.people(units) if units == dataset.people else f"{units} distinct rows"
+        raise AuditError(
+            f"{who} cannot fill {config.folds} folds. "
+            f"Give --folds {units} or fewer, or --validation leave-one-out."
+        )
+
+    seeds = np.random.SeedSequence(config.seed).generate_state(config.repeats).tolist()
+    if config.validation == "kfold":
+        dealt = [np.random.default_rng(seed).permutation(units) % config.folds for seed in seeds]
+    else:
+        cells, margins = _strata(dataset)
+        k = 10 if config.validation == "holdout" else config.folds
+        dealt = [assign_folds(unit, cells, k, seed, margins) for seed in seeds]
+    if config.validation == "holdout":
+        dealt = [np.where(np.isin(part, _HOLDOUT_PARTS), 0, -1) for part in dealt]
+    return Folds(np.stack(dealt)[:, unit])
+
+
+def label_bands(dataset: Dataset) -> Ints:
+    """Each row's class, or the quantile band of its numeric label."""
+    if dataset.label is None:
+        return np.zeros(dataset.rows, dtype=np.intp)
+    if dataset.classes:
+        return dataset.label.astype(np.intp, copy=False)
+    bands = int(np.clip(dataset.people // (2 * dataset.config.folds), 1, 5))
+    edges = np.unique(np.quantile(dataset.label, np.arange(1, bands) / bands))
+    return np.searchsorted(edges, dataset.label)
+
+
+def _strata(dataset: Dataset) -> tuple[Ints, list[Ints]]:
+    """Each row's label × demographic cell, and each cell's label and single attributes."""
+    width = dataset.grouping.cells
+    cells, present = pd.factorize(label_bands(dataset) * width + dataset.cell, sort=True)
+    band, cell = np.divmod(present, width)
+    attributes = [partition.of_cell[cell] for partition in dataset.grouping.single]
+    return cells, [band, *attributes] if attributes else []
+
+
+def _join_copies(features: Floats, k: int) -> Ints:
+    """A code for each row that its exact copies share, so that none is tested on its own twin.
+
+    Rows of a few coarse features are equal by chance. Those stay apart: holding out every row with
+    some values would test the model only on values that it has never seen.
+    """
+    rows = len(features)
+    unit = np.arange(rows)
+    suspects = np.flatnonzero(pd.Series(features.sum(axis=1)).duplicated(keep=False))
+    if not len(suspects):
+        return unit
+    values = np.ascontiguousarray(features[suspects] + 0.0)  # adding zero makes -0.0 equal 0.0
+    whole_rows = values.view(np.dtype((np.void, values.strides[0]))).ravel()
+    _, first, twin, size = np.unique(
+        whole_rows, return_index=True, return_inverse=True, return_counts=True
+    )
+    size[size > max(10, rows // (4 * k))] = 1  # a common value, such as all zeros
+    pairs = (size * (size - 1)).sum() / 2
+    if not pairs or _chance_pairs(features, enough=pairs / 20) >= pairs / 20:
+        return unit
+    copied = size[twin] > 1
+    unit[suspects[copied]] = suspects[first[twin[copied]]]
+    return pd.factorize(unit)[0]
+
+
+def _chance_pairs(features: Floats, enough: float) -> float:
+    """Equal pairs of rows expected of independent columns, worked out until below `enough`."""
+    rows = len(features)
+    expected = rows * (rows - 1) / 2
+    for column in features.T:
+        counts = np.unique(column, return_counts=True)[1]
+        expected *= float((counts * (counts - 1)).sum()) / (rows * (rows - 1))
+        if expected < enough:
+            break
+    return expected

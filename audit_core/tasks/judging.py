@@ -1,0 +1,55 @@
+"""From a model's predictions to its evaluation, whether it was trained here or elsewhere."""
+
+import numpy as np
+import pandas as pd
+
+from audit_core.data.dataset import Dataset
+from audit_core.measures.auc import auc_by_group
+from audit_core.measures.estimates import estimate_by_group
+from audit_core.measures.metrics import MSE, RMSE
+from audit_core.measures.trials import Trials
+from audit_core.tasks.chance import near_chance
+from audit_core.tasks.evaluation import Evaluation
+from audit_core.tasks.predictions import Predictions, row_trials, true_labels
+
+
+def judge(
+    dataset: Dataset, predictions: Predictions, earlier: Evaluation | None = None
+) -> Evaluation:
+    """`earlier` judged the same scores at another threshold, which leaves their AUC as it was."""
+    trials = row_trials(dataset, predictions)
+    if earlier is not None:
+        derived = earlier.derived
+    elif dataset.classes:
+        derived = _auc(dataset, predictions)
+    else:
+        derived = _rmse(dataset, trials[MSE.name])
+    return Evaluation(
+        predictions.model,
+        trials,
+        derived,
+        predictions.thresholds,
+        near_chance(dataset, predictions, trials, derived),
+        predictions,
+    )
+
+
+def _auc(dataset: Dataset, predictions: Predictions) -> pd.DataFrame | None:
+    if predictions.score is None:
+        return None
+    row = predictions.row
+    table = auc_by_group(
+        predictions.score,
+        true_labels(dataset, row) == 1,
+        dataset.person[row],
+        dataset.cell[row],
+        dataset.grouping,
+        predictions.split,
+    )
+    return table.assign(trials=table["trials"] / predictions.repeats)
+
+
+def _rmse(dataset: Dataset, squared: Trials) -> pd.DataFrame:
+    table = estimate_by_group(squared, dataset.grouping)
+    roots = {column: np.sqrt(table[column]) for column in ("estimate", "low", "high")}
+    return table.assign(metric=RMSE.name, **roots)

@@ -1,0 +1,108 @@
+"""Nearest neighbours. Of equally distant rows, the one that comes first is the nearer."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from audit_core.arrays import Floats, Ints, Numbers
+from audit_core.tasks.learners.outputs import Learner, Outputs
+
+_CURVE_NEIGHBOURS = 25
+_BLOCK_DISTANCES = 400_000
+# Distances that differ by less than this share of their terms differ by rounding alone.
+TIE = 1e-12
+
+
+def searched_neighbours(k: int, training_rows: int) -> int:
+    """One search serves the model and the curve of error over k."""
+    return min(max(_CURVE_NEIGHBOURS, 2 * k), training_rows)
+
+
+def fit_neighbours(x: Floats, y: Numbers, k: int, metric: str, classes: int) -> Learner:
+    """Overwrites `x`."""
+    search = Search(x, metric)
+    count = searched_neighbours(k, len(x))
+    return lambda rows: vote(y[search.nearest(rows, count)], k, classes)
+
+
+def vote(nearest: Numbers, k: int, classes: int) -> Outputs:
+    """From the labels of each row's neighbours. A tied vote goes to the lowest class."""
+    voters = nearest[:, :k]
+    if not classes:
+        return Outputs(voters.mean(axis=1), nearest=nearest)
+    ballots = voters + classes * np.arange(len(voters))[:, None]
+    votes = np.bincount(ballots.ravel(), minlength=len(voters) * classes).reshape(-1, classes)
+    return Outputs.of_probabilities(votes / voters.shape[1], nearest)
+
+
+class Search:
+    """Distances to fixed rows, up to a change that keeps their order for each query."""
+
+    def __init__(self, reference: Floats, metric: str) -> None:
+        self.metric = metric
+        self.rows = len(reference)
+        if metric == "euclidean":
+            # About a typical row, the expansion |x|² − 2q·x loses no digits to a shared offset.
+            self.origin = np.median(reference[:: max(1, self.rows // 64)], axis=0)
+            reference = reference - self.origin
+            lengths = np.einsum("ij,ij->i", reference, reference)
+            reference = np.column_stack([reference, lengths])
+        elif metric == "cosine":
+            reference = unit_rows(reference)
+        self.reference = reference
+
+    def distances(self, queries: Floats) -> tuple[Floats, Floats]:
+        """Queries × rows, and the size of the terms that each query's distances are made of."""
+        if self.metric == "euclidean":
+            queries = queries - self.origin
+            terms = np.column_stack([-2 * queries, np.ones(len(queries))])
+            return terms @ self.reference.T, np.einsum("ij,ij->i", queries, queries)
+        if self.metric == "cosine":
+            return -unit_rows(queries) @ self.reference.T, np.ones(len(queries))
+        from scipy.spatial.distance import cdist
+
+        return cdist(queries, self.reference, "cityblock"), np.abs(queries).sum(axis=1)
+
+    def nearest(self, queries: Floats, count: int) -> Ints:
+        found = np.empty((len(queries), count), dtype=np.intp)
+        for block in query_blocks(len(queries), self.rows):
+            found[block] = smallest(*self.distances(queries[block]), count)
+        return found
+
+
+def query_blocks(queries: int, rows: int) -> Iterator[slice]:
+    step = max(64, _BLOCK_DISTANCES // rows)
+    return (slice(start, start + step) for start in range(0, queries, step))
+
+
+def unit_rows(x: Floats) -> Floats:
+    length = np.sqrt(np.einsum("ij,ij->i", x, x))
+    return np.asarray(x / np.where(length > 0, length, 1)[:, None])
+
+
+def smallest(distances: Floats, magnitude: Floats, count: int) -> Ints:
+    """The columns of each row's `count` smallest distances, in order."""
+    queries, rows = distances.shape
+    # The minima of disjoint sets of columns bound the answer in one pass, far faster than a
+    # partition of every row.
+    sets = min(rows, max(6 * count, rows // 64))
+    minima = distances[:, : rows - rows % sets].reshape(queries, -1, sets).min(axis=1)
+    bound = np.partition(minima, count - 1, axis=1)[:, count - 1]
+    slack = TIE * (magnitude + np.abs(np.where(np.isfinite(bound), bound, 0)))
+    query, column = np.divmod(np.flatnonzero(distances <= (bound + slack)[:, None]), rows)
+
+    found = np.bincount(query, minlength=queries)
+    place = np.arange(len(query)) - (np.cumsum(found) - found)[query]
+    far = np.finfo(float).max / 4
+    near = np.full((queries, found.max()), far)
+    near[query, place] = np.minimum(distances[query, column], far)
+    columns = np.full(near.shape, rows)
+    columns[query, place] = column
+
+    order = near.argsort(axis=1)
+    near, columns = np.take_along_axis(near, order, 1), np.take_along_axis(columns, order, 1)
+    steps = np.diff(near, axis=1) > TIE * (magnitude[:, None] + np.abs(near[:, :-1]))
+    if not steps[:, :count].all():
+        columns[:, 1:] += np.cumsum(steps, axis=1) * (rows + 1)
+        columns = np.sort(columns, axis=1) % (rows + 1)
+    return columns[:, :count]

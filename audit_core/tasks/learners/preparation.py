@@ -1,0 +1,82 @@
+"""Median imputation and standardising, learnt from the training rows alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from audit_core.arrays import Bools, Floats, Ints
+
+_BLOCK_VALUES = 65_536  # a block stays in the processor's cache through all its steps
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    features: Floats
+    columns: Ints | None
+    fill: Floats | None  # None when nothing is missing
+    centre: Floats | None = None  # None when the features keep their units
+    scale: Floats | None = None
+
+    def apply(self, rows: Ints, dtype: type[np.floating[Any]] = np.float64) -> Floats:
+        width = self.features.shape[1] if self.columns is None else len(self.columns)
+        prepared = np.empty((len(rows), width), dtype=dtype)
+        for place, block in self.blocks(rows):
+            if self.centre is not None and self.scale is not None:
+                block -= self.centre
+                block /= self.scale
+            prepared[place] = block
+        return prepared
+
+    def blocks(self, rows: Ints) -> Iterator[tuple[slice, Floats]]:
+        """Imputed copies of the rows, a few at a time, in double precision."""
+        step = max(16, _BLOCK_VALUES // self.features.shape[1])
+        for start in range(0, len(rows), step):
+            place = slice(start, start + step)
+            block = self.features[rows[place]]
+            if self.columns is not None:
+                block = block[:, self.columns]
+            block = block.astype(np.float64, copy=False)
+            if self.fill is not None:
+                np.copyto(block, self.fill, where=np.isnan(block))
+            yield place, block
+
+
+def prepare(features: Floats, train: Ints, scale: bool, columns: Ints | None = None) -> Preparation:
+    used = np.arange(features.shape[1]) if columns is None else columns
+    gaps = incomplete_columns(features)[used]
+    fill = None
+    if gaps.any():
+        fill = np.zeros(len(used))
+        fill[gaps] = [_median(features[train, column]) for column in used[gaps]]
+    imputing = Preparation(features, columns, fill)
+    if not scale:
+        return imputing
+
+    # Sums about one of the rows lose no digits, and are exactly zero for a constant column.
+    origin = imputing.apply(train[:1])[0]
+    total, squares = np.zeros(len(used)), np.zeros(len(used))
+    for _, block in imputing.blocks(train):
+        block -= origin
+        total += np.ones(len(block)) @ block
+        squares += np.einsum("ij,ij->j", block, block)
+    shift = total / len(train)
+    spread = np.sqrt(np.maximum(squares / len(train) - shift**2, 0))
+    return Preparation(features, columns, fill, origin + shift, np.where(spread > 0, spread, 1.0))
+
+
+def incomplete_columns(features: Floats) -> Bools:
+    return np.asarray(np.isnan(np.ones(len(features), dtype=features.dtype) @ features))
+
+
+def _median(values: Floats) -> float:
+    """A column with nothing to go by becomes a constant, which no model learns from."""
+    known = values[~np.isnan(values)].astype(np.float64)
+    return float(np.median(known)) if len(known) else 0.0
+
+
+def resample(weights: Floats) -> Ints:
+    """Rows copied in proportion to their weights, for a model that takes none."""
+    running = np.cumsum(weights)
+    return np.searchsorted(running, (np.arange(len(weights)) + 0.5) * running[-1] / len(weights))
