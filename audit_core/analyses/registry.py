@@ -99,7 +99,7 @@ ANALYSES = (
     _always("matching.hard_people", "errors", "Broad, or a few hard people?", VERIFY),
     _always("matching.searches", "errors", "Ranks and mistaken identities", IDENTIFY),
     _always("matching.gallery", "errors", "The gallery's size and make-up", IDENTIFY),
-    _optional("errors.bayes", "errors", "Bayesian comparison", GROUPS),
+    _optional("errors.bayes", "errors", "Bayesian comparison", ERRORS, GROUPS),
     _always("threshold", "threshold", "Errors against the threshold", ERRORS),
     _optional("causes.confounders", "causes", "Does another column explain the gap?", ERRORS, GROUPS),
     _optional("causes.label_noise", "causes", "Are labels or inputs wrong?", LABELLED),

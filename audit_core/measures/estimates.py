@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from audit_core.arrays import Ints
 from audit_core.data.grouping import Grouping, Partition
 from audit_core.group import EVERYONE
 from audit_core.measures.ledger import Ledger, ledgers
 from audit_core.measures.metrics import Metric
-from audit_core.measures.trials import AnyTrials
+from audit_core.measures.trials import AnyTrials, Trials
 from audit_core.stats.intervals import (
     Estimate,
     Tally,
@@ -52,6 +53,23 @@ def overall(trials: AnyTrials) -> Estimate:
 def estimate_by_group(trials: AnyTrials, grouping: Grouping) -> pd.DataFrame:
     """Rows of the `rates` table, everyone's first."""
     return rate_rows(trials.metric, ledgers(trials, grouping))
+
+
+def estimate_by_band(trials: Trials, band: Ints, grouping: Grouping) -> pd.DataFrame:
+    """As `estimate_by_group`, with each group cut by its entries' `band`; empty ones left out."""
+    bands = int(band.max(initial=0)) + 1
+    partitions = tuple(
+        Partition(
+            partition.columns,
+            tuple(group for group in partition.groups for _ in range(bands)),
+            (partition.of_cell[:, None] * bands + np.arange(bands)).ravel(),
+        )
+        for partition in grouping.partitions
+    )
+    banded = replace(trials, cell=trials.cell * bands + band, stratum=None)
+    rows = estimate_by_group(banded, Grouping(partitions))
+    rows["band"] = np.arange(len(rows)) % bands
+    return rows[rows["trials"] > 0].reset_index(drop=True)
 
 
 def rate_rows(metric: Metric, books: Iterable[Ledger]) -> pd.DataFrame:

@@ -36,11 +36,23 @@ class Ledger:
         rest = np.delete(np.arange(len(self.partition.groups)), group)
         others = rest if against is None else np.array([against])
         if one_mix and self.strata > 1:
-            a, b = self._trials[group], self._trials[others].sum(axis=0)
+            a, b = self._totals.imag[group], self._totals.imag[others].sum(axis=0)
             # Mantel–Haenszel weights: the most precise mix, and none for a stratum not shared.
             mix = a * b / np.maximum(a + b, 1e-300)
             return self._pooled(np.array([group]), mix), self._pooled(others, mix)
         return self.own(group), self.own(others[0]) if len(others) == 1 else self._pooled(others)
+
+    def by_stratum(self, group: int) -> tuple[csr_array, Floats | None]:
+        """The group's trials as its people × strata, and the people that each row stands for."""
+        block = self._by_column[:, group * self.strata : (group + 1) * self.strata]
+        who = self.own(group).who
+        return block.imag.tocsr()[who], None if self.copies is None else self.copies[who]
+
+    def expected(self) -> Floats:
+        """Each group's rate if it differed from everyone in its mix of strata alone."""
+        everyone, trials = self._totals.sum(axis=0), self._totals.imag
+        rate = everyone.real / np.maximum(everyone.imag, 1e-300)
+        return np.asarray(trials @ rate / np.maximum(trials.sum(axis=1), 1e-300))
 
     @cached_property
     def shares_people(self) -> bool:
@@ -53,9 +65,13 @@ class Ledger:
         return _merge_columns(self.sums, group_of_column).tocsc()
 
     @cached_property
-    def _trials(self) -> Floats:
+    def _totals(self) -> Numbers:
         copies = np.ones(self.sums.shape[0]) if self.copies is None else self.copies
-        return np.asarray((copies @ self.sums).imag).reshape(-1, self.strata)
+        return np.asarray(copies @ self.sums).reshape(-1, self.strata)
+
+    @cached_property
+    def _by_column(self) -> csc_array:
+        return self.sums.tocsc()
 
     def _pooled(self, groups: Ints, mix: Floats | None = None) -> Tally:
         weights = np.zeros((len(self.partition.groups), self.strata))
@@ -63,7 +79,7 @@ class Ledger:
         if mix is None:
             weights[groups] = 1
         elif mix.any():
-            trials = self._trials[groups].sum(axis=0)
+            trials = self._totals.imag[groups].sum(axis=0)
             weight = np.divide(mix, trials, out=np.zeros_like(mix), where=mix > 0)
             weight /= weight.max()
             weights[groups] = weight

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from audit_core.arrays import Floats
 from audit_core.data.grouping import Grouping
 from audit_core.measures.estimates import estimate
 from audit_core.measures.ledger import ledgers
@@ -12,7 +13,7 @@ from audit_core.stats.intervals import Estimate, correlation
 
 
 def paired_difference(
-    first: AnyTrials, second: AnyTrials, grouping: Grouping, level: float = 0.95
+    first: AnyTrials, second: AnyTrials, grouping: Grouping, level: float | Floats = 0.95
 ) -> pd.DataFrame:
     """First − second for every group, everyone first."""
     metric = first.metric

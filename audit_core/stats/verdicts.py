@@ -30,15 +30,13 @@ class Tolerance:
         low, high = contrast.limits(level)
         return low - self.margin, high - self.margin, low + self.margin, high + self.margin
 
-    def exceeded(self, contrast: Contrast) -> Bools:
-        a, b = contrast.first.value, contrast.second.value
+    def exceeded(self, a: Floats, b: Floats) -> Bools:
         if self.margin is None:
             return np.asarray((a > self.ratio * b) | (a < b / self.ratio))
         return np.asarray(abs(a - b) > self.margin)
 
-    def both_negligible(self, contrast: Contrast) -> Bools:
-        highs = [side.limits(EQUIVALENCE_LEVEL)[1] for side in (contrast.first, contrast.second)]
-        return np.asarray((np.maximum(*highs) <= self.negligible) & (self.margin is None))
+    def too_small(self, a: Floats, b: Floats) -> Bools:
+        return np.asarray((np.maximum(a, b) <= self.negligible) & (self.margin is None))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +59,9 @@ def judge(contrast: Contrast, level: Floats, tolerance: Tolerance, may_clear: bo
     eligible = judgeable(contrast)
     low, high = contrast.limits(level)
     differs = eligible & ((low > 0) | (high < 0))
-    negligible = tolerance.both_negligible(contrast)
-    gap = differs & tolerance.exceeded(contrast) & ~negligible
+    a, b = contrast.first, contrast.second
+    negligible = tolerance.too_small(a.limits(EQUIVALENCE_LEVEL)[1], b.limits(EQUIVALENCE_LEVEL)[1])
+    gap = differs & tolerance.exceeded(a.value, b.value) & ~negligible
 
     _, over_upper, over_lower, _ = tolerance.overshoot(contrast, EQUIVALENCE_LEVEL)
     cleared = eligible & may_clear & (((over_upper < 0) & (over_lower > 0)) | negligible)

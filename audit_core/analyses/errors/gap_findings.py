@@ -1,0 +1,209 @@
+"""Verdicts in plain words."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from audit_core.data.dataset import Dataset
+from audit_core.group import Group
+from audit_core.measures.metrics import METRICS, Metric
+from audit_core.results.section import Finding
+from audit_core.results.wording import counted, formatted, listed, people, percent
+from audit_core.stats.power import PROMISE
+from audit_core.stats.verdicts import FEWEST_PEOPLE, GAP, INCONCLUSIVE, WITHIN_TOLERANCE
+
+_WHAT_HAPPENED = {
+    "error_rate": "were misclassified",
+    "fmr": "were falsely matched with one another",
+    "fnmr": "were wrongly rejected",
+    "failure_to_acquire": "gave no usable score",
+    "rank1_error": "were mistaken for somebody else",
+    "fnir": "were missed by a search",
+    "fpir": "were falsely identified",
+}
+_MOST_OF_THE_ERRORS = 0.5
+_ERRORS_WORTH_TRACING = 5
+
+
+class GapWriter:
+    """The findings of one model, from its rows of `gaps` and `rates`."""
+
+    def __init__(self, dataset: Dataset, rates: pd.DataFrame, model: str | None) -> None:
+        self._dataset = dataset
+        self._prefix = f"{model}: " if model else ""
+        self._raw = {(row["metric"], row["group"]): row for row in rates.to_dict("records")}
+
+    def findings(self, gaps: pd.DataFrame) -> Iterator[Finding]:
+        rows = sorted(gaps.to_dict("records"), key=_size, reverse=True)
+        by_attribute: dict[str, list[Any]] = {}
+        for row in rows:
+            key = row["group"].attribute if len(row["group"]) == 1 else ""
+            by_attribute.setdefault(key, []).append(row)
+        for attribute, own in by_attribute.items():
+            for metric in dict.fromkeys(row["metric"] for row in own):
+                yield from self._gap([row for row in own if row["metric"] == metric])
+            yield from self._unsettled(own, attribute)
+            if attribute:
+                yield from self._one_person(own)
+                yield from self._small_difference(own)
+                yield from self._cleared(own, attribute)
+
+    def _gap(self, rows: list[Any]) -> Iterator[Finding]:
+        proved = [row for row in rows if row["verdict"] == GAP]
+        if not proved:
+            return
+        # One bad group makes the others look favoured, so the worse off lead.
+        proved.sort(key=lambda row: (not row["worse"], row["extremes"]))
+        lead = proved[0]
+        text = self._sentence(lead)
+        text += (
+            " The gap is proved to be larger than the tolerance."
+            if lead["beyond_tolerance"]
+            else " A difference is proved; its true size may still be within the tolerance."
+        )
+        others = [row["group"].name for row in proved[1:] if row["worse"] and not row["extremes"]]
+        if others:
+            text += f" Also worse off: {listed(others, 3)}."
+        crossed = len(lead["group"]) > 1
+        # Single attributes come before the intersections, which mostly repeat them.
+        weight = min(_size(lead), 50) + 100 * (not crossed) + 200 * lead["worse"]
+        yield self._finding("intersection_gap" if crossed else "gap", "high", text, weight)
+
+    def _unsettled(self, rows: list[Any], attribute: str) -> Iterator[Finding]:
+        with_gap = {row["group"] for row in rows if row["verdict"] == GAP}
+        unsettled = [
+            row
+            for row in rows
+            if row["verdict"] == INCONCLUSIVE
+            and not row["extremes"]
+            and row["group"] not in with_gap
+        ]
+        if not unsettled:
+            return
+        groups = list(dict.fromkeys(row["group"] for row in unsettled))
+        subject = (
+            f"{attribute} ({listed([group.label for group in groups])})"
+            if attribute
+            else counted(len(groups), "intersection")
+        )
+        text = f"A gap can be neither proved nor ruled out for {subject}."
+        judged = [row for row in unsettled if _judged(row)]
+        worse = [row for row in judged if row["worse"]]
+        if worse:
+            lead = worse[0]
+            text += f" {self._sentence(lead)[:-1]}, which could be chance.{_more_people(lead)}"
+        elif judged:
+            text += _more_people(judged[0])
+        tiny = {row["group"] for row in unsettled if row["people"] < FEWEST_PEOPLE}
+        if tiny:
+            count = counted(len(tiny), "group has", "groups have")
+            text += f" {count} fewer than {FEWEST_PEOPLE} people to judge by."
+        elif not judged:
+            text += " There is nobody, or too few people, to compare with on the same terms."
+        weight = min(_size(worse[0]), 50) if worse else 0.0
+        if attribute:
+            yield self._finding("inconclusive", "medium", text, weight)
+        else:
+            yield self._finding("intersection_inconclusive", "low", text, weight)
+
+    def _one_person(self, rows: list[Any]) -> Iterator[Finding]:
+        for row in rows:
+            errors = self._raw[row["metric"], row["group"]]["errors"]
+            share = row["top_person_share"]
+            if (
+                row["worse"]
+                and share > _MOST_OF_THE_ERRORS
+                and errors >= _ERRORS_WORTH_TRACING
+                and row["people"] >= FEWEST_PEOPLE
+            ):
+                portion = "All" if share > 0.999 else f"{percent(share)} of the"
+                text = (
+                    f"{portion} {formatted(errors, 'count')} errors behind the "
+                    f"{METRICS[row['metric']].title} of {row['group'].name} come from one person. "
+                    "One person does not show a gap for a group: check that person's captures."
+                )
+                yield self._finding("one_person", "medium", text, 60)
+                return
+
+    def _small_difference(self, rows: list[Any]) -> Iterator[Finding]:
+        for row in rows:
+            if row["differs"] and row["worse"] and row["verdict"] != GAP and not row["extremes"]:
+                text = f"{self._sentence(row)} The difference is real, but under the tolerance."
+                yield self._finding("small_difference", "low", text, _size(row))
+                return
+
+    def _cleared(self, rows: list[Any], attribute: str) -> Iterator[Finding]:
+        unclear = {row["metric"] for row in rows if row["verdict"] != WITHIN_TOLERANCE}
+        clear = [METRICS[m].title for m in sorted({row["metric"] for row in rows} - unclear)]
+        if clear:
+            text = f"Every group of {attribute} is within tolerance on the {listed(clear)}."
+            yield self._finding("within_tolerance", "info", text, 1)
+
+    def _finding(self, code: str, severity: Any, text: str, weight: float) -> Finding:
+        return Finding(code, severity, self._prefix + text, weight)
+
+    def _sentence(self, row: Any) -> str:
+        metric = METRICS[row["metric"]]
+        own, other = (formatted(row[c], metric.format) for c in ("estimate", "against_estimate"))
+        figures = f"{own} against {other}"
+        raw = self._raw[row["metric"], row["group"]]["estimate"]
+        if formatted(raw, metric.format) != own:
+            figures += " at one label mix"
+        against: Group | None = row["against"]
+        others = f"those with {against.name}" if against else self._the_rest(row["group"])
+        return (
+            f"People with {row['group'].name} {self._claim(metric, row)} {others} "
+            f"({figures}; {people(row['people'])} against {row['against_people']:,})."
+        )
+
+    def _the_rest(self, group: Group) -> str:
+        attribute = next(a for a in self._dataset.attributes if a.name in group)
+        if len(group) == 1 and len(attribute.values) == 2:
+            other = next(value for value in attribute.values if value != group[attribute.name])
+            return f"those with {Group({attribute.name: other}).name}"
+        return "everyone else"
+
+    def _claim(self, metric: Metric, row: Any) -> str:
+        ratio, worse = row["error_ratio"], row["worse"]
+        times = f"{ratio:.{1 if ratio >= 1.5 else 2}f} times as" if ratio > 0 else None
+        if metric.name == "mean":
+            if times:
+                return f"fell {times} far short of a perfect result as"
+            return f"had a {'lower' if worse else 'higher'} mean result than"
+        if metric.kind == "loss":
+            if times:
+                return f"had predictions {times} far off as"
+            return f"had predictions {'further' if worse else 'less far'} off than"
+        often = f"{times} often as" if times else f"{'more' if worse else 'less'} often than"
+        if metric.name in _WHAT_HAPPENED:
+            return f"{_WHAT_HAPPENED[metric.name]} {often}"
+        called = self._dataset.classes[metric.name == "false_positive_rate"]
+        return f"were wrongly given {self._dataset.config.label} = {called} {often}"
+
+
+def _judged(row: Any) -> bool:
+    enough = min(row["people"], row["against_people"]) >= FEWEST_PEOPLE
+    return bool(enough and math.isfinite(row["difference"]))
+
+
+def _size(row: Any) -> float:
+    """How far from equal, with the uncertain pulled towards equal so that noise does not lead."""
+    width = row["high"] - row["low"]
+    if not width > 0:
+        return 0.0
+    sureness = min(2 * abs(row["difference"]) / width, 1.0)
+    ratio = row["error_ratio"]
+    return float(sureness**2 * (abs(math.log(ratio)) if ratio > 0 else 2.0))
+
+
+def _more_people(row: Any) -> str:
+    if not math.isfinite(row["people_needed"]):
+        return ""
+    sides = [
+        (row["people_needed"] - row["people"], f"with {row['group'].name}"),
+        (row["against_people_needed"] - row["against_people"], "to compare with"),
+    ]
+    wanted = [f"{counted(more, 'more person', 'more people')} {who}" for more, who in sides if more]
+    return f" About {' and '.join(wanted)} would settle it, {PROMISE:.0%} of the time."

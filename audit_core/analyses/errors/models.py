@@ -1,0 +1,161 @@
+"""Several models or columns on the same people, compared in pairs."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from audit_core.errors import NotApplicableError
+from audit_core.measures.metrics import METRICS, Metric
+from audit_core.measures.paired import paired_difference
+from audit_core.progress import Progress
+from audit_core.results.blocks import Axis, Block, Chart, Table
+from audit_core.results.section import Evidence, Finding
+from audit_core.results.wording import formatted, listed
+from audit_core.stats.verdicts import FEWEST_PEOPLE
+from audit_core.tasks.study import Study
+
+_MOST_PAIR_FINDINGS = 4
+
+
+def run(study: Study, progress: Progress) -> Evidence:
+    if len(study.evaluations) < 2:
+        raise NotApplicableError("It needs two or more models, or columns of results.")
+    headline = study.evaluations[0].headline.metric
+    pairs, tradeoff = _pairs(study, progress), _tradeoff(study, headline)
+    best = tradeoff.sort_values("overall", ascending=headline.higher_is_worse).iloc[0]
+    answer = (
+        f"{best['model']} has the best {headline.title} overall "
+        f"({formatted(best['overall'], headline.format)})"
+    )
+    if tradeoff["worst"].notna().any():
+        fairest = tradeoff.sort_values("worst", ascending=headline.higher_is_worse).iloc[0]
+        answer += (
+            f", and {fairest['model']} does best by its worst group "
+            f"({formatted(fairest['worst'], headline.format)})"
+        )
+    if pairs["better"].isna().all():
+        answer += ", but no difference between the models is proved"
+    findings = list(_findings(pairs))[:_MOST_PAIR_FINDINGS]
+    blocks = _blocks(headline, has_groups=bool(tradeoff["worst"].notna().any()))
+    tables = {"model_pairs": pairs, "model_tradeoff": tradeoff}
+    return Evidence(answer + ".", findings, list(blocks), tables)
+
+
+def _pairs(study: Study, progress: Progress) -> pd.DataFrame:
+    grouping = study.dataset.grouping
+    contests = [
+        (one.model, other.model, trials, other.trials[name])
+        for one, other in combinations(study.evaluations, 2)
+        for name, trials in one.trials.items()
+        if trials.metric.judged and name in other.trials
+    ]
+    groups = sum(len(partition.groups) for partition in grouping.partitions) - 1
+    # Half of a 5% false-alarm budget goes to the overall claims, and half to those by group.
+    alpha = 0.025 / len(contests) / np.r_[1, np.full(groups, groups)]
+    parts = []
+    for done, (model, against, one, other) in enumerate(contests):
+        progress("Comparing the models", done / len(contests))
+        levels = np.array([np.full_like(alpha, 0.95), 1 - alpha])
+        shown, sure = (paired_difference(one, other, grouping, level) for level in levels)
+        lower, higher = (model, against) if one.metric.higher_is_worse else (against, model)
+        enough = shown["people"] >= FEWEST_PEOPLE
+        better = np.full(len(shown), None)
+        better[enough & (sure["high"] < 0)], better[enough & (sure["low"] > 0)] = lower, higher
+        names = {"model": model, "against_model": against, "pair": f"{model} − {against}"}
+        parts.append(shown.assign(**names, better=better)[[*names, *shown.columns, "better"]])
+    return pd.concat(parts, ignore_index=True)
+
+
+def _tradeoff(study: Study, metric: Metric) -> pd.DataFrame:
+    rows = []
+    for model, comparison in study.comparisons.items():
+        rates = comparison.rates[comparison.rates["metric"] == metric.name]
+        large = rates[(rates["group"].map(len) == 1) & (rates["people"] >= FEWEST_PEOPLE)]
+        ranked = large.sort_values("estimate", ascending=not metric.higher_is_worse)
+        worst: Any = ranked.iloc[0] if len(ranked) else {}
+        rows.append(
+            {
+                "model": model,
+                "overall": rates["estimate"].iloc[0],
+                "worst_group": worst.get("group"),
+                "worst": worst.get("estimate", np.nan),
+                "low": worst.get("low", np.nan),
+                "high": worst.get("high", np.nan),
+                "people": worst.get("people", np.nan),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _findings(pairs: pd.DataFrame) -> Iterator[Finding]:
+    told = set()
+    for (pair, name), rows in pairs.groupby(["pair", "metric"], sort=False):
+        metric, everyone = METRICS[str(name)], rows.iloc[0]
+        by_group = rows.iloc[1:].dropna(subset="better")
+        split = rows["better"].nunique() == 2
+        if rows["better"].isna().all() or (pair in told and not split):
+            continue
+        told.add(pair)
+        models = [everyone["model"], everyone["against_model"]]
+        values = [formatted(everyone[side], metric.format) for side in ("first", "second")]
+        if everyone["better"] == models[1]:
+            models, values = models[::-1], values[::-1]
+        figures = f"{metric.title} overall ({values[0]} against {values[1]})"
+        if pd.isna(everyone["better"]):
+            text = f"{models[0]} and {models[1]} cannot be told apart by {figures}."
+        else:
+            text = f"{models[0]} beats {models[1]} on the same people, by {figures}."
+        for model in models:
+            won = [group.name for group in by_group[by_group["better"] == model]["group"]]
+            if won and model != everyone["better"]:
+                text += f" {model} is the better for {listed(won, 3)}."
+        yield Finding(
+            "models_trade_off" if split else "better_model", "low" if split else "info", text
+        )
+
+
+def _blocks(metric: Metric, has_groups: bool) -> Iterator[Block]:
+    style, change = metric.format, metric.difference_format
+    if has_groups:
+        yield Chart(
+            title="Overall against the worst group",
+            table="model_tradeoff",
+            kind="points",
+            x=Axis(column="overall", title=f"{metric.title}, everyone", format=style),
+            y=Axis(column="worst", title=f"{metric.title}, worst group", format=style),
+            series="model",
+            note="model",
+            diagonal=True,
+            caption="On the diagonal, the worst group does as well as everyone.",
+        )
+        yield Table(
+            title="Each model's worst group",
+            table="model_tradeoff",
+            columns={"model": "text", "overall": style, "worst_group": "text", "worst": style}
+            | {"low": style, "high": style, "people": "count"},
+        )
+    split = ("pair", "attribute", "metric")
+    yield Chart(
+        title="Differences between models, on the same people",
+        table="model_pairs",
+        split=split,
+        kind="dots",
+        x=Axis(column="difference", title="first model − second", format=change, reference=0),
+        y=Axis(column="group"),
+        low="low",
+        high="high",
+        people="people",
+        caption="95% intervals. The table names a better model only after allowing for the "
+        "number of comparisons.",
+    )
+    yield Table(
+        title="Paired differences",
+        table="model_pairs",
+        split=split,
+        columns={"pair": "text", "group": "text", "first": style, "second": style}
+        | {"difference": change, "low": change, "high": change}
+        | {"people": "count", "better": "text"},
+    )
