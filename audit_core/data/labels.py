@@ -64,11 +64,13 @@ def label_is_numeric(label: Column, predictions: Sequence[Column], config: Audit
                 "Give --task classify."
             )
         return True
-    as_classes = config.scores or config.positive is not None or label.name in config.merge
+    as_classes = config.positive is not None or label.name in config.merge
     if config.task != "predictions" or as_classes:
         return False
     if any(column.kind != "number" for column in (label, *predictions)):
         return False
+    if config.scores:
+        return is_quantity(label)
     if _has_fractions(label):
         return True
     if any(map(_has_fractions, predictions)):
