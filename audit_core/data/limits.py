@@ -2,7 +2,7 @@
 
 MEGABYTE = 1024**2
 
-MAX_UPLOAD_BYTES = 200 * MEGABYTE  # a file held in memory, as the dashboard's are
+MAX_UPLOAD_BYTES = 500 * MEGABYTE  # a file held in memory, as the dashboard's are
 MAX_UNPACKED_BYTES = 2048 * MEGABYTE  # any file, once unpacked
 # Real tables pack about 3 to 30 times; a small file that packs far better can exhaust a server.
 MAX_PACKING_RATIO = 200

@@ -1,51 +1,100 @@
-"""From files or a DataFrame to an `InputTable`."""
+"""From files or a DataFrame to an `InputTable`.
+
+Each format gives a `Grid` of Arrow columns under their headings. The same steps then tidy every
+grid, so a table reads alike however it was saved.
+"""
 
 import hashlib
 from collections.abc import Sequence
-from os import PathLike
-from pathlib import Path
-from typing import Any, TypeAlias
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeAlias
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.csv
 
-from audit_core.arrays import Floats
 from audit_core.config import AuditConfig
+from audit_core.data.reading import files, tidying
 from audit_core.data.reading.column import ArrowColumn
+from audit_core.data.reading.delimited import text_grid
+from audit_core.data.reading.embeddings import read_embeddings
+from audit_core.data.reading.files import File
 from audit_core.data.reading.frames import frame_grid
 from audit_core.data.reading.grid import Grid
-from audit_core.data.table import FileRecord, InputTable, Upload
+from audit_core.data.reading.notation import standardise_numbers
+from audit_core.data.reading.sheet_sizes import check_workbook, workbook_kind
+from audit_core.data.reading.stacking import stack
+from audit_core.data.reading.summaries import drop_footer, drop_subtotals
+from audit_core.data.reading.workbooks import workbook_grid
+from audit_core.data.table import FileRecord, InputTable
+from audit_core.errors import AuditError
 
-File: TypeAlias = str | PathLike[str] | Upload
+__all__ = ["File", "Source", "read_embeddings", "read_table"]
+
 Source: TypeAlias = pd.DataFrame | InputTable | File | Sequence[File]
+
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
 def read_table(source: Source, config: AuditConfig) -> InputTable:
+    """Read a DataFrame, a file, or several files stacked by column name."""
     if isinstance(source, InputTable):
         return source
-    files: tuple[FileRecord, ...] = ()
+    records: tuple[FileRecord, ...] = ()
     if isinstance(source, pd.DataFrame):
-        grid = frame_grid(source)
+        grid = _tidy(frame_grid(source), config)
     else:
-        (file,) = [source] if isinstance(source, str | PathLike | Upload) else source
-        if not isinstance(file, Upload):
-            file = Upload(Path(file).name, Path(file).read_bytes())
-        files = (FileRecord(file.name, hashlib.sha256(file.content).hexdigest()),)
-        stream = pa.input_stream(
-            pa.py_buffer(file.content), compression="gzip" if file.name.endswith(".gz") else None
-        )
-        table = pyarrow.csv.read_csv(
-            stream, convert_options=pyarrow.csv.ConvertOptions(default_column_type=pa.string())
-        )
-        grid = Grid(file.name, table.column_names, table.columns, {"format": "text"})
+        several = isinstance(source, Sequence) and not isinstance(source, str | bytes)
+        sources: list[File] = list(source) if several else [source]  # type: ignore[arg-type,list-item]
+        if not sources:
+            raise AuditError("Give at least one file.")
+        grids, records = zip(*(_read_file(file, config) for file in sources), strict=True)
+        grid = stack([_tidy(grid, config) for grid in grids])
+    grid.rows.flags.writeable = False
     columns = tuple(
         ArrowColumn(name, cells, grid.rows)
         for name, cells in zip(grid.names, grid.columns, strict=True)
     )
-    return InputTable(columns, grid.rows, grid.excluded, tuple(grid.notes), files, grid.layout)
+    return InputTable(
+        columns, grid.rows, grid.excluded, tuple(grid.notes), records, grid.layout, grid.sheets
+    )
 
 
-def read_embeddings(source: Any) -> Floats:
-    return np.asarray(source if isinstance(source, np.ndarray) else np.load(source), dtype=float)
+def _read_file(source: File, config: AuditConfig) -> tuple[Grid, FileRecord]:
+    file = files.load(source)
+    with ThreadPoolExecutor(1) as pool:  # hashing releases the GIL
+        digest = pool.submit(hashlib.sha256, file.content)
+        grid = _grid(file.name, file.content, config)
+    return grid, FileRecord(file.name, digest.result().hexdigest())
+
+
+def _grid(name: str, content: bytes, config: AuditConfig, unpacked: bool = False) -> Grid:
+    """The format is told by the first bytes, never by the extension."""
+    if content.startswith(b"PAR1") and not content[4:5].isalnum():
+        from audit_core.data.reading.parquet import parquet_grid
+
+        return parquet_grid(name, content)
+    if content.startswith(_OLD_EXCEL):
+        return workbook_grid(name, content, "xls", config)
+    if content.startswith(files.ZIP):
+        archive = files.open_zip(name, content)
+        if kind := workbook_kind(archive):
+            check_workbook(name, archive, kind)
+            return workbook_grid(name, content, kind, config)
+    if content.startswith((files.GZIP, files.ZIP)):
+        if unpacked:
+            raise AuditError(f"{name} is an archive inside an archive. Unpack it first.")
+        is_gzip = content.startswith(files.GZIP)
+        inner = files.gunzip(name, content) if is_gzip else files.only_member(name, archive)
+        return _grid(name, inner, config, unpacked=True)
+    files.refuse_other_formats(name, content)
+    return text_grid(name, content, config)
+
+
+def _tidy(grid: Grid, config: AuditConfig) -> Grid:
+    drop_footer(grid)
+    tidying.drop_blank_rows(grid)
+    tidying.drop_repeated_headers(grid)
+    drop_subtotals(grid)
+    tidying.check_rows(grid)
+    tidying.name_columns(grid, wanted={config.subject, config.people_id})
+    standardise_numbers(grid, config.decimal)
+    return grid

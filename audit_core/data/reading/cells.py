@@ -79,10 +79,21 @@ def among(cells: Cells, words: frozenset[str] | tuple[str, ...]) -> Bools:
 
 def blank(cells: Cells) -> Bools:
     if pa.types.is_dictionary(cells.type):
-        cells = cells.cast(cells.type.value_type)
+        cells = whole(cells)
+        return np.append(blank(cells.dictionary), True)[cells.indices.fill_null(-1).to_numpy()]
     if is_text(cells):
         return ~flags(pc.not_equal(trimmed(cells), ""))
     return flags(pc.is_null(cells, nan_is_null=True))
+
+
+def holds_any(cells: Cells, characters: bytes) -> bool:
+    """Whether text might hold one of these bytes: a scan of its memory, far quicker than a match."""
+    for chunk in cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]:
+        if (buffer := chunk.buffers()[2]) is not None:
+            text = buffer.to_pybytes()
+            if any(character in text for character in characters):
+                return True
+    return False
 
 
 def sample(cells: Cells) -> Cells:

@@ -109,6 +109,13 @@ class ArrowColumn:
         cells = self.cells
         if _is_numeric(cells):
             return finite(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+        if pa.types.is_dictionary(cells.type):
+            cells = whole(cells)
+            codes = cells.indices.fill_null(-1).to_numpy()
+            values = ArrowColumn(self.name, cells.dictionary, self.rows)
+            numbers = np.append(values.numbers(), np.nan)
+            numbers[values.unreadable()] = np.inf
+            return finite(numbers[codes])
         cells = as_text(cells)
         if cells.null_count < len(cells) and _first(cells).lower() in ("true", "false"):
             cells = trimmed(cells)

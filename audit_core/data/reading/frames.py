@@ -82,7 +82,7 @@ def _coded(codes: Cells, values: Cells) -> Cells:
     values = whole(values)
     if pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
         return values.take(codes)
-    return pa.DictionaryArray.from_arrays(codes, as_text(values))
+    return pa.DictionaryArray.from_arrays(codes.cast(pa.int32()), as_text(values))
 
 
 def _printed(values: Any) -> Cells:

@@ -9,8 +9,7 @@ from audit_core.data import limits
 from audit_core.data.reading.cells import Cells
 from audit_core.data.table import Note
 from audit_core.errors import AuditError
-
-ROWS_IN_A_NOTE = 10
+from audit_core.results.wording import counted
 
 
 @dataclass
@@ -26,6 +25,8 @@ class Grid:
     # In a DataFrame or Parquet file every position is a row; in a typed file a blank line is not.
     positional: bool = False
     excluded: dict[str, int] = field(default_factory=dict)
+    # By position: the line, the cells found and the cells needed. Refused unless they are dropped.
+    short_rows: dict[int, tuple[int, int, int]] = field(default_factory=dict)
     rows: Ints = field(init=False)
 
     def __post_init__(self) -> None:
@@ -40,6 +41,11 @@ class Grid:
         at_end = not dropped[:kept].any()
         for index, cells in enumerate(self.columns):
             self.columns[index] = cells.slice(0, kept) if at_end else cells.filter(~dropped)
+        self.short_rows = {
+            position - int(dropped[:position].sum()): fault
+            for position, fault in self.short_rows.items()
+            if not dropped[position]
+        }
         if self.positional:
             self.excluded[reason] = self.excluded.get(reason, 0) + len(dropped) - kept
         self.rows = self.rows[~dropped] if self.positional else self.rows[:kept]
@@ -47,6 +53,15 @@ class Grid:
     def keep_columns(self, kept: list[int]) -> None:
         self.names = [self.names[index] for index in kept]
         self.columns = [self.columns[index] for index in kept]
+
+
+def ragged_row(source: str, line: int, row: int, found: int, needed: int) -> AuditError:
+    remedy = "Quote any cell that holds the separator" if found > needed else "Complete the row"
+    return AuditError(
+        f"Row {row} of {source} (line {line}) has {counted(found, 'cell')} where the table has "
+        f"{counted(needed, 'column')}. {remedy}, or give --separator or --header-row if the "
+        "layout was misread."
+    )
 
 
 def check_size(source: str, rows: int, columns: int) -> None:

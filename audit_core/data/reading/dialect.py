@@ -1,0 +1,157 @@
+"""How a text file is written: its encoding and its separator."""
+
+import codecs
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from audit_core.config import AuditConfig
+from audit_core.data.reading.files import FORMATS
+from audit_core.errors import AuditError
+
+NO_SEPARATOR = "\x1f"  # ASCII's unit separator, which typed text does not hold
+SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
+_SAMPLE_BYTES = 1 << 18
+
+
+@dataclass(frozen=True)
+class Dialect:
+    content: bytes  # UTF-8, on the same lines as the file
+    separator: str
+    quote: str
+    description: str
+
+
+def to_utf8(name: str, content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """The content in UTF-8, and the encoding that it had."""
+    if encoding is None:
+        from charset_normalizer import from_bytes
+
+        match = from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+        if match is None:
+            raise AuditError(
+                f"{name} is not a table in UTF-8, UTF-16 or Windows-1252. "
+                "Save it as UTF-8 CSV, or name its encoding with --encoding."
+            )
+        encoding = match.encoding
+        del match
+    try:
+        encoding = codecs.lookup(encoding).name
+        if encoding != "utf-8":
+            content = content.decode(encoding).encode()
+    except LookupError:
+        raise AuditError(f"--encoding cannot be {encoding!r}. Try utf-8 or cp1252.") from None
+    except UnicodeError:
+        raise not_in_encoding(name, encoding) from None
+    if _CONTROL.search(content, 0, 4096):
+        raise AuditError(f"{name} is not a text table. {FORMATS} Or give its --encoding.")
+    return content.removeprefix(codecs.BOM_UTF8), encoding
+
+
+def not_in_encoding(name: str, encoding: str) -> AuditError:
+    return AuditError(f"{name} is not written in {encoding}. Name its encoding with --encoding.")
+
+
+def find_dialect(name: str, content: bytes, config: AuditConfig) -> Dialect:
+    declared = _SEPARATOR_LINE.match(content)
+    if declared:
+        content = content[declared.end() :]
+    lines = _sample_lines(content, max((config.header_row or 1) - 1, 0))
+    if config.separator is not None:
+        separator = _given_separator(config.separator)
+    elif declared and declared[1].isascii():
+        separator = declared[1].decode()
+    else:
+        separator = _sniff(lines)
+        if separator == "," and _is_one_column(name, lines, config):
+            separator = NO_SEPARATOR
+    description = SEPARATOR_NAMES.get(separator, "none" if separator == NO_SEPARATOR else separator)
+    if separator == " ":
+        content, separator = _squeeze(content, lines)
+    elif any(f'{separator} "' in line for line in lines):
+        content = content.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
+    return Dialect(content, separator, _quote(lines, separator), description)
+
+
+def _sample_lines(content: bytes, skipped: int) -> list[str]:
+    """The header's neighbourhood, with enough rows to outvote any title."""
+    lines = content[:_SAMPLE_BYTES].splitlines()
+    if len(content) > _SAMPLE_BYTES and len(lines) > 1:
+        lines.pop()
+    kept = [line.decode(errors="replace") for line in lines[skipped:] if line.strip()][:60]
+    return [line for line in kept if not line.startswith("#")] or kept
+
+
+def _given_separator(text: str) -> str:
+    words = {word: separator for separator, word in SEPARATOR_NAMES.items()}
+    words |= {"\\t": "\t", "pipe": "|", "spaces": " ", "none": NO_SEPARATOR}
+    separator = words.get(text.lower(), text)
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
+        raise AuditError(
+            f"--separator cannot be {text!r}. Give one character, or tab, space or none."
+        )
+    return separator
+
+
+def _sniff(lines: list[str]) -> str:
+    from clevercsv import Sniffer
+
+    # The sniffer weighs the shape of the lines, so it is shown them without padding, and with
+    # whatever is quoted or bracketed as one short word.
+    text = re.sub(r'"[^"]*"|\[[^\[\]]*\]', "x", "\n".join(lines))
+    text = re.sub(r" ?([,;\t|]) ?", r"\1", re.sub(" +", " ", text))
+    shapes = [line.strip(" ") for line in text.split("\n")]
+    candidates = [
+        separator
+        for separator in SEPARATOR_NAMES
+        if 2 * sum(separator in line for line in shapes) >= len(shapes)
+    ]
+    if len(candidates) < 2:
+        return candidates[0] if candidates else NO_SEPARATOR
+    dialect = Sniffer().sniff("\n".join(shapes)[:20_000], delimiters=candidates)
+    return str(dialect.delimiter) if dialect and dialect.delimiter else candidates[0]
+
+
+def _is_one_column(name: str, lines: list[str], config: AuditConfig) -> bool:
+    """Whether lines such as `0,52` are each one number."""
+    number = re.compile(r"\s*[+-]?[0-9]+(,[0-9]+([eE][+-]?[0-9]+)?)?\s*")
+    if config.decimal == "." or not all(number.fullmatch(line) for line in lines[1:]):
+        return False
+    if not number.fullmatch(lines[0]):
+        return "," not in lines[0]
+    if config.decimal == "," or any(re.search(r",0[0-9]|^[^,]*$", line) for line in lines):
+        return True
+    raise AuditError(
+        f"Line 1 of {name}, {lines[0].strip()!r}, could be one number or two columns. "
+        "Give --decimal , for one number, or --separator , for two columns."
+    )
+
+
+def _squeeze(content: bytes, lines: list[str]) -> tuple[bytes, str]:
+    """Aligned columns, with one separator in place of each gap."""
+
+    def agreement(gap: str) -> int:
+        widths = Counter(len(re.split(gap, line.strip())) for line in lines)
+        return max((count for width, count in widths.items() if width > 1), default=0)
+
+    # Where cells hold single spaces, as `East Asian` does, the gaps are the wider runs.
+    wide_gaps = agreement(r"\s{2,}") > agreement(r"\s+") and not any('"' in line for line in lines)
+    content = content.replace(b"\t", b"  ")
+    gap = b"  " if wide_gaps else b" "
+    while gap + b" " in content:
+        content = content.replace(gap + b" " * 8, gap).replace(gap + b" ", gap)
+    for end in (b"\n", b"\r"):
+        content = content.replace(end + gap, end).replace(gap + end, end)
+    content = content.strip(b" ")
+    return (content.replace(gap, b"\t"), "\t") if wide_gaps else (content, " ")
+
+
+def _quote(lines: list[str], separator: str) -> str:
+    edge = re.escape(separator)
+    single = re.compile(f"(^|{edge})'[^']+'({edge}|$)")
+    quoted = sum(single.search(line) is not None for line in lines)
+    return "'" if 2 * quoted > len(lines) and not any('"' in line for line in lines) else '"'

@@ -1,0 +1,134 @@
+"""Decimal commas and thousands separators, rewritten as plain numbers."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from audit_core.data.reading.cells import (
+    NO_VALUE,
+    Cells,
+    among,
+    flags,
+    holds_any,
+    is_text,
+    may_be_numbers,
+    sample,
+    trimmed,
+)
+from audit_core.data.reading.grid import Grid
+from audit_core.data.table import Note
+from audit_core.errors import AuditError
+from audit_core.results.wording import listed
+
+_SPACERS = " '’\xa0\u202f\u2009"  # part thousands whatever the decimal mark is
+_SIGNS = b", '\xc2\xe2"  # a byte of each character that plain numbers lack
+_OTHER = {".": ",", ",": "."}
+_EITHER = r"^[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3} ?%?$"
+
+
+def _pattern(mark: str) -> str:
+    """Numbers with this decimal mark. Indian grouping (12,34,567) counts too."""
+    group = f"[{_OTHER[mark]}{_SPACERS}]"
+    whole = rf"([0-9]+|[1-9][0-9]{{0,2}}({group}[0-9]{{3}})+|[1-9][0-9]?(,[0-9]{{2}})+,[0-9]{{3}})"
+    digits = rf"({whole}([{mark}][0-9]+)?|[{mark}][0-9]+)"
+    return rf"^[+\-−]?{digits}([eE][+\-−]?[0-9]+)?[{_SPACERS}]?%?$"
+
+
+def standardise_numbers(grid: Grid, decimal: str | None) -> None:
+    """`1,234` is read as its own column shows, or else as the other columns agree."""
+    texts = [index for index, cells in enumerate(grid.columns) if is_text(cells)]
+    marked = [
+        index
+        for index in texts
+        if holds_any(grid.columns[index], _SIGNS) and may_be_numbers(grid.columns[index])
+    ]
+    if not marked and decimal != ",":
+        _tell_percentages(grid, texts)
+        return
+    numeric = [index for index in texts if index in marked or may_be_numbers(grid.columns[index])]
+    marks = {index: decimal or _mark_shown(sample(grid.columns[index])) for index in numeric}
+    for index in marked:
+        marks[index] = marks[index] or _mark_shown(grid.columns[index])
+    shown = set(marks.values()) - {None}
+    agreed = next(iter(shown)) if len(shown) == 1 else None
+    borrowed = []
+    for index in numeric:
+        cells, mark = grid.columns[index], marks[index]
+        if mark is None and (index in marked or "," in shown):
+            mark = _mark_shown(cells)
+            doubtful = np.flatnonzero(flags(pc.match_substring_regex(trimmed(cells), _EITHER)))
+            if mark is None and len(doubtful):
+                example = cells[doubtful[0]].as_py().strip()
+                if agreed is None and "," in example:
+                    raise AuditError(
+                        f"{example!r} in row {grid.rows[doubtful[0]]} of column "
+                        f"{grid.names[index]!r} could have a decimal comma or a thousands "
+                        "separator. Give --decimal , for the first or --decimal . for the second."
+                    )
+                mark = agreed
+                if agreed and agreed not in example:
+                    borrowed.append(grid.names[index])
+        if index in marked or mark == ",":
+            grid.columns[index] = _rewritten(cells, mark or ".", strict=decimal is not None)
+    if "," in shown:
+        grid.layout["decimal"] = ","
+    if borrowed:
+        text = (
+            f"In {listed(borrowed)}, {_OTHER[str(agreed)]!r} was read as a thousands separator, "
+            f"because the other columns use {agreed!r} for decimals. If that is wrong, give --decimal."
+        )
+        grid.notes.append(Note("thousands", text, borrowed[0], serious=True))
+    _tell_percentages(grid, numeric)
+
+
+def _mark_shown(cells: Cells) -> str | None:
+    """The decimal mark of the cells that can be read in only one way."""
+    cells = trimmed(cells)
+    point, comma = (flags(pc.match_substring_regex(cells, _pattern(mark))) for mark in ".,")
+    points, commas = (point & ~comma).sum(), (comma & ~point).sum()
+    return None if points == commas else "." if points > commas else ","
+
+
+def _rewritten(cells: Cells, mark: str, strict: bool) -> Cells:
+    """Cells that are no numbers stay as typed, and so does a column that is mostly such cells."""
+    cells = trimmed(cells)
+    fits = flags(pc.match_substring_regex(cells, _pattern(mark)))
+    if (
+        not fits.any()
+        or 2 * fits.sum() < len(cells) - cells.null_count
+        and (2 * fits.sum() < (~among(cells.drop_null(), NO_VALUE)).sum())
+    ):
+        return cells
+    plain = _plain(cells, mark)
+    if fits.sum() == len(cells) - cells.null_count:
+        return plain
+    if not strict and mark == ".":
+        # A `1,5` typed among decimal points can mean only one thing.
+        cells = pc.if_else(
+            pc.match_substring_regex(cells, _pattern(",")), _plain(cells, ","), cells
+        )
+    return pc.if_else(pa.array(fits), plain, cells)
+
+
+def _plain(cells: Cells, mark: str) -> Cells:
+    for separator in _OTHER[mark] + _SPACERS:
+        if holds_any(cells, separator.encode()[:1]):
+            cells = pc.replace_substring(cells, separator, "")
+    return pc.replace_substring(cells, ",", ".") if mark == "," else cells
+
+
+def _tell_percentages(grid: Grid, indices: list[int]) -> None:
+    columns = [
+        index
+        for index in indices
+        if holds_any(grid.columns[index], b"%") and may_be_numbers(grid.columns[index])
+    ]
+    if columns:
+        names = [grid.names[index] for index in columns]
+        mixed = any(
+            flags(pc.match_substring_regex(grid.columns[index], r"[1-9][0-9.]*\s*$")).any()
+            for index in columns
+        )
+        text = f"Percentages in {listed(names)} were read as fractions: 50% is 0.5."
+        text += " Some cells there have no percent sign, and were read as they stand." * mixed
+        grid.notes.append(Note("percentages", text, names[0], serious=mixed))

@@ -1,0 +1,138 @@
+"""Excel and OpenDocument workbooks."""
+
+import datetime
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from audit_core.config import AuditConfig
+from audit_core.data.reading.cells import PADDING, Cells
+from audit_core.data.reading.files import damaged
+from audit_core.data.reading.grid import Grid
+from audit_core.data.reading.header import SAMPLE_ROWS, find_header
+from audit_core.data.reading.sheet_sizes import check_sheet_size
+from audit_core.data.table import name_key
+from audit_core.errors import AuditError
+from audit_core.results.wording import listed
+
+
+def workbook_grid(name: str, content: bytes, kind: str, config: AuditConfig) -> Grid:
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        tabs = [tab for tab in workbook.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
+        titles = [tab.name for tab in tabs]
+        if config.sheet is None:
+            candidates = [tab.name for tab in tabs if tab.visible == SheetVisibleEnum.Visible]
+        else:
+            candidates = [_named_sheet(name, titles, config.sheet)]
+        sheet, others = _data_sheet(name, workbook, candidates, merges=kind != "ods")
+        rows = sheet.to_python(skip_empty_area=True, preserve_errors=True, empty_as_none=True)
+    except PasswordError:
+        raise AuditError(f"{name} is locked with a password. Save a copy without one.") from None
+    except CalamineError:
+        raise damaged(name) from None
+
+    top, left = sheet.start or (0, 0)
+    source = name if len(titles) == 1 else f"Sheet {sheet.name!r} of {name}"
+    first_rows = rows[: SAMPLE_ROWS + (config.header_row or 0)]
+    head = [[]] * top + [[_text(cell).strip(PADDING) for cell in row] for row in first_rows]
+    header = find_header(source, head, config.header_row)
+    start = header.data - top
+    merged = _fill_merged(rows, [] if kind == "ods" else sheet.merged_cell_ranges, top, left, start)
+    names = [""] * sheet.width if header.row is None else head[header.row]
+    columns = [_cells(column) for column in zip(*rows[start:], strict=True)]
+    columns = columns or [pa.array([], pa.string())] * len(names)
+    grid = Grid(source, names, columns, {"format": kind, "sheet": sheet.name}, sheets=tuple(titles))
+    header.record(grid, (header.row or 0) + 1)
+    if merged:
+        grid.tell("merged_cells", "A cell merged down several rows was read as the value of each.")
+    if others:
+        headings = {name_key(heading) for heading in names} - {""}
+        alike = [title for title, words in others.items() if headings and headings <= words]
+        text = f"Read the sheet {sheet.name!r} and not {listed([repr(title) for title in others])}."
+        if alike:
+            text += f" The same columns are also in {listed([repr(title) for title in alike])}."
+        grid.tell("sheet", f"{text} Choose another with --sheet.", serious=bool(alike))
+    return grid
+
+
+def _named_sheet(name: str, titles: list[str], wanted: str) -> str:
+    if wanted in titles:
+        return wanted
+    by_number = {str(number): title for number, title in enumerate(titles, 1)}
+    found = (by_number | {name_key(title): title for title in titles}).get(name_key(wanted))
+    if found is None:
+        sheets = listed([repr(title) for title in titles], most=20)
+        raise AuditError(f"{name} has no sheet {wanted!r} for --sheet. It has {sheets}.")
+    return found
+
+
+def _data_sheet(
+    name: str, workbook: CalamineWorkbook, titles: list[str], merges: bool
+) -> tuple[CalamineSheet, dict[str, set[str]]]:
+    """The sheet with the most data, and the words at the top of each other filled sheet."""
+    best, most = None, 0.0
+    words = {}
+    for title in titles:
+        sheet = workbook.get_sheet_by_name(title, load_merged_cells=merges)
+        check_sheet_size(name, sheet.height, sheet.width)
+        head = sheet.to_python(nrows=30)
+        cells = [cell for row in head for cell in row if cell != ""]
+        if not cells:
+            continue
+        words[title] = {name_key(_text(cell)) for cell in cells}
+        # Notes and code books are made of phrases; data is made of numbers and short words.
+        worth = sum(0.1 if isinstance(cell, str) and cell.count(" ") > 1 else 1 for cell in cells)
+        if (size := worth / len(head) * sheet.height) > most:
+            best, most = sheet, size
+    if best is None:
+        raise AuditError(f"{name} has nothing in {listed([repr(title) for title in titles])}.")
+    del words[best.name]
+    return best, words
+
+
+def _fill_merged(rows: list[list[Any]], ranges: Any, top: int, left: int, start: int) -> bool:
+    """An id or a group merged down its rows is stored only in the first."""
+    found = False
+    for (first, column), (last, _) in ranges:
+        first, last, column = first - top, min(last - top, len(rows) - 1), column - left
+        if start <= first < last and 0 <= column < len(rows[first]):
+            found = True
+            for row in rows[first + 1 : last + 1]:
+                row[column] = rows[first][column]
+    return found
+
+
+def _cells(column: Sequence[Any]) -> Cells:
+    if set(map(type, column)) <= {float, type(None)}:
+        return pa.array(column, pa.float64())
+    return pa.array([_text(cell) or None for cell in column], pa.string())
+
+
+def _text(cell: Any) -> str:
+    match cell:
+        case str():
+            return cell
+        case None:
+            return ""
+        case bool():
+            return str(cell).upper()
+        case float() if cell.is_integer() and abs(cell) < 1e18:
+            return str(int(cell))
+        case datetime.datetime() if cell.time() == datetime.time():
+            return str(cell.date())
+        case CellError():
+            return cell.value
+        case _:
+            return str(cell)
