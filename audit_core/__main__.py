@@ -1,0 +1,5 @@
+import sys
+
+from audit_core.cli import main
+
+sys.exit(main())

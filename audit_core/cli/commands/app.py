@@ -1,0 +1,10 @@
+"""`evenfold app`."""
+
+from argparse import Namespace
+
+from audit_core.cli.serve import serve
+
+
+def run(options: Namespace) -> int:
+    serve(options.port, options.address, options.behind_proxy)
+    return 0

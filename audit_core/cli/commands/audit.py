@@ -1,0 +1,87 @@
+"""`evenfold audit`."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+
+from audit_core.audit import Audit, run_audit
+from audit_core.cli.files import STDOUT, check_apart, check_folder, check_outputs, write_file
+from audit_core.cli.settings import read_config, side_files
+from audit_core.cli.streams import ProgressLine, page_width, show, tell, wants_colour
+from audit_core.errors import AuditError
+from audit_core.report.config_file import to_toml
+from audit_core.report.json_result import to_json
+from audit_core.report.outcome import outcome, task_words, verdict_counts
+from audit_core.report.workbook import to_csv, to_workbook
+from audit_core.results.wording import counted
+
+GATE_FAILED = 1
+_WRITERS: dict[str, Callable[[Audit], bytes]] = {
+    "--predictions-out": lambda audit: to_csv(audit.predictions()),
+    "--json": lambda audit: to_json(audit).encode(),
+    "--html": lambda audit: audit.to_html().encode(),
+    "--xlsx": to_workbook,
+    "--config-out": lambda audit: to_toml(audit.config).encode(),
+}
+
+
+def run(options: Namespace) -> int:
+    config = read_config(options)
+    named = {flag: getattr(options, flag[2:].replace("-", "_")) for flag in _WRITERS}
+    outputs = {flag: name for flag, name in named.items() if name is not None}
+    inputs = [*options.files, *side_files(config), *filter(None, [options.config])]
+    check_outputs(outputs, inputs)
+    if options.charts is not None:
+        check_folder("--charts", options.charts)
+        check_apart([("--charts", options.charts)], outputs.values())
+    if options.fail_on and not config.groups:
+        raise AuditError("--fail-on has no verdicts to check without a demographic --group.")
+
+    progress = ProgressLine()
+    audit = run_audit(options.files, config, progress=progress)
+    # Everything is made before anything is written, so that a refusal leaves no mixed set.
+    contents = {name: _WRITERS[flag](audit) for flag, name in outputs.items()}
+    if options.charts is not None:
+        contents |= _charts(audit, Path(options.charts), [*inputs, *outputs.values()])
+    progress.clear()
+    for name, content in contents.items():
+        write_file(name, content)
+
+    if STDOUT in outputs.values():
+        tell(f"Task: {task_words(audit)}.")
+    else:
+        from audit_core.report.terminal import to_text
+
+        show(to_text(audit, page_width(), wants_colour()))
+    for name in (*outputs.values(), options.charts):
+        if name not in (STDOUT, None):
+            tell(f"Wrote {name}")
+    return _gate(audit, options.fail_on) if options.fail_on else 0
+
+
+def _charts(audit: Audit, folder: Path, taken: list[str]) -> dict[str, bytes]:
+    from audit_core.report.images import chart_images
+
+    images = {str(folder / name): image for name, image in chart_images(audit).items()}
+    check_apart([("--charts", name) for name in images], taken)
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise AuditError(f"--charts cannot make {folder}: {error.strerror}.") from None
+    return images
+
+
+def _gate(audit: Audit, fail_on: str) -> int:
+    counts = verdict_counts(audit)
+    if not any(counts.values()):
+        raise AuditError(
+            f"--fail-on has no verdicts to check. {outcome(audit).detail} "
+            "Give it errors to judge and a --group with two values, or leave it out."
+        )
+    failed = counts["gap"] or (fail_on == "inconclusive" and counts["inconclusive"])
+    tell(
+        f"--fail-on {fail_on}: {'failed' if failed else 'passed'}, with "
+        f"{counted(counts['gap'], 'gap')}, {counts['inconclusive']:,} inconclusive and "
+        f"{counts['within_tolerance']:,} within tolerance."
+    )
+    return GATE_FAILED if failed else 0

@@ -1,0 +1,105 @@
+"""From options and a configuration file to an `AuditConfig`."""
+
+import re
+from argparse import Namespace
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from audit_core.cli.files import read_file
+from audit_core.cli.options import OPTIONS
+from audit_core.config import AuditConfig
+from audit_core.data.populations import POPULATIONS
+from audit_core.errors import AuditError
+from audit_core.report.command import BOX_FIELDS
+from audit_core.report.config_file import from_toml
+
+# An option replaces whichever of its rivals the configuration file had set.
+_RIVALS = (("subject", "no_subject"), ("threshold", "target_fmr", "target_fpir", "least_cost"))
+_BY_COLUMN = ("bins", "reference", "population")
+_BY_GROUP = ("merge", "population_names", "population_shares")
+_NAME = r"((?:\\.|[^\\{0}])*){0}"  # up to a separator that has no backslash before it
+
+
+def read_config(options: Namespace) -> AuditConfig:
+    """A list on the command line replaces the file's; a `COL=` option replaces that column's."""
+    given = _given(vars(options))
+    path = getattr(options, "config", None)
+    saved = _located(from_toml(read_file(path)), Path(path).parent) if path is not None else {}
+    for rivals in _RIVALS:
+        if any(given.get(field) for field in rivals):
+            saved = {field: value for field, value in saved.items() if field not in rivals}
+    for field, value in given.items():
+        if isinstance(value, dict):
+            given[field] = saved.get(field, {}) | value
+    return AuditConfig(**saved).replace(**given)
+
+
+def side_files(config: AuditConfig) -> list[str]:
+    """The files that the settings name."""
+    named = [config.people, config.embeddings, *filter(_is_file, config.population.values())]
+    return [str(name) for name in named if name is not None]
+
+
+def _is_file(population: object) -> bool:
+    return isinstance(population, str) and population not in (*POPULATIONS, "uniform")
+
+
+def _located(fields: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """A file named in a configuration is beside it, or else in the working folder."""
+
+    def locate(name: str) -> str:
+        return str(folder / name) if (folder / name).exists() else name
+
+    found = {field: locate(fields[field]) for field in ("people", "embeddings") if field in fields}
+    populations = {
+        column: locate(source) if _is_file(source) else source
+        for column, source in fields.get("population", {}).items()
+    }
+    return fields | found | {"population": populations}
+
+
+def _given(options: Mapping[str, Any]) -> dict[str, Any]:
+    given = {field: options[field] for field in OPTIONS if options.get(field) is not None}
+    for field in BOX_FIELDS:
+        if field in given:
+            given[field] = [name for text in given[field] for name in _items(text)]
+    for field in _BY_COLUMN:
+        if field in given:
+            pairs = (_parts(field, text, "=") for text in given[field])
+            given[field] = {col: _items(text) if field == "bins" else text for col, text in pairs}
+    for field in _BY_GROUP:
+        if field in given:
+            given[field] = _by_group(field, given[field])
+    if shares := given.pop("population_shares", None):
+        if both := shares.keys() & given.get("population", {}).keys():
+            raise AuditError(f"Give {min(both)!r} --population or --population-share, not both.")
+        given["population"] = given.get("population", {}) | shares
+    return given
+
+
+def _by_group(field: str, texts: list[str]) -> dict[str, dict[str, Any]]:
+    found: dict[str, dict[str, Any]] = {}
+    for text in texts:
+        column, group, value = _parts(field, text, ":=")
+        groups = found.setdefault(column, {})
+        groups[group] = [*groups.get(group, ()), *_items(value)] if field == "merge" else value
+    return found
+
+
+def _parts(field: str, text: str, separators: str) -> list[str]:
+    """The name before each separator, and then the rest as it was typed."""
+    found = re.fullmatch("".join(map(_NAME.format, separators)) + "(.+)", text, re.DOTALL)
+    if found is None or not all(found.groups()):
+        option = OPTIONS[field]
+        raise AuditError(f"{option.flag} cannot be {text!r}. Write it as {option.value}.")
+    *names, rest = found.groups()
+    return [*map(_unescaped, names), rest]
+
+
+def _items(text: str) -> list[str]:
+    return [_unescaped(item) for item in re.findall(r"(?:\\.?|[^\\,])+", text, re.DOTALL)]
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\([\\:=,])", r"\1", text)
