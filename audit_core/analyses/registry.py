@@ -102,7 +102,7 @@ ANALYSES = (
     _optional("errors.bayes", "errors", "Bayesian comparison", ERRORS, GROUPS),
     _always("threshold", "threshold", "Errors against the threshold", ERRORS),
     _optional("causes.confounders", "causes", "Does another column explain the gap?", ERRORS, GROUPS),
-    _optional("causes.label_noise", "causes", "Are labels or inputs wrong?", LABELLED),
+    _optional("causes.label_noise", "causes", "Are labels or inputs wrong?"),
     _optional("causes.proxies", "causes", "What the features reveal", FEATURES),
     _optional("causes.slices", "causes", "Subgroups nobody asked about", ERRORS),
     _optional("causes.clusters", "causes", "A map of the features", FEATURES),

@@ -1,0 +1,180 @@
+"""The columns that could be a cause: not ids, and not the answer under another name."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from audit_core.analyses.causes.outcomes import people_in, row_errors
+from audit_core.arrays import Floats, Ints, Numbers
+from audit_core.data.grouping import Attribute
+from audit_core.data.groups import attribute_of
+from audit_core.data.table import Column
+from audit_core.errors import AuditError
+from audit_core.results.blocks import Table
+from audit_core.stats.verdicts import FEWEST_PEOPLE
+from audit_core.tasks.study import Study
+
+_OUTCOME_WORDS = frozenset(
+    {"correct", "incorrect", "wrong", "error", "residual", "loss", "vote", "votes", "pred"}
+    | {"predicted", "prediction", "guess", "score", "probability", "prob", "logit", "confidence"}
+    | {"label", "target", "truth", "outcome", "result", "decision"}
+)
+# "Blur score" describes the capture, and is just what a user hopes to see named.
+_CAPTURE_WORDS = frozenset({"quality", "blur", "sharpness", "focus", "noise", "pose", "light"})
+_MOST_VALUES = 60
+# The share of the variation in each that a column must account for to be taken as its copy.
+_COPY_OF_LABEL = 0.5
+_COPY_OF_OUTPUT = 0.8
+_COPY_CORRELATION = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    spare: tuple[Attribute, ...]
+    left_out: dict[str, str]  # why, by column
+
+    def left_out_table(self) -> pd.DataFrame:
+        return pd.DataFrame(list(self.left_out.items()), columns=["column", "reason"])
+
+
+def left_out_block(table: str) -> Table:
+    return Table(
+        title="Columns that were not tried",
+        table=table,
+        caption="To have one of these tried all the same, give it as a group (--group).",
+    )
+
+
+def candidates(study: Study) -> Candidates:
+    return study.shared("cause candidates", lambda: _sort_columns(study))
+
+
+def _sort_columns(study: Study) -> Candidates:
+    usable, left_out = [], {}
+    for column in study.dataset.spare_columns:
+        found = _named_as_outcome(study, column) or _categories(study, column)
+        if isinstance(found, str):
+            left_out[column.name] = found
+        elif reason := _copies(study, column, found):
+            left_out[column.name] = reason
+        else:
+            usable.append(found)
+    return Candidates(tuple(usable), left_out)
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def _named_as_outcome(study: Study, column: Column) -> str | None:
+    words = _words(column.name)
+    if words & _OUTCOME_WORDS and not words & _CAPTURE_WORDS:
+        return "It is named like an outcome."
+    if column.name.casefold() in {name.casefold() for name in study.dataset.classes}:
+        return "It is named after a class of the label."
+    return None
+
+
+def _categories(study: Study, column: Column) -> Attribute | str:
+    """The column as categories, or why it has none that are of use."""
+    too_fine = "It is an id, a path or free text: too few people share a value."
+    if column.kind == "vector":
+        return "It holds lists of numbers."
+    if column.kind == "text" and len(column.text().values) > 10 * _MOST_VALUES:
+        return too_fine
+    if column.kind == "number" and _is_serial(study, column):
+        return "It is an id or a running number."
+    try:
+        attribute = attribute_of(column)
+    except AuditError:
+        return too_fine
+    values = len(attribute.values)
+    if attribute.codes.min() == attribute.codes.max():
+        return "It has one value only."
+    shared = people_in(study.dataset.person, attribute.codes, values) >= FEWEST_PEOPLE
+    if not shared.any() or shared[attribute.codes].mean() < 0.5:
+        return too_fine
+    return _lump_rare(attribute, shared)
+
+
+def _is_serial(study: Study, column: Column) -> bool:
+    numbers = column.numbers()
+    numbers = numbers[~np.isnan(numbers)]
+    distinct = len(pd.unique(numbers))
+    if distinct <= 10 or (numbers % 1).any():
+        return False
+    named = bool(_words(column.name) & {"id", "index", "subjectid"})
+    return named or (distinct >= study.dataset.people and np.ptp(numbers) < 1.2 * distinct)
+
+
+def _lump_rare(attribute: Attribute, shared: Numbers) -> Attribute:
+    """A value that only a few people have could name them, and says nothing by itself."""
+    rows = np.bincount(attribute.codes, minlength=len(shared)) * shared
+    kept = np.sort(np.argsort(-rows, kind="stable")[: min(_MOST_VALUES, int(shared.sum()))])
+    if len(kept) == len(shared):
+        return attribute
+    code = np.full(len(shared), len(kept))
+    code[kept] = np.arange(len(kept))
+    values = (*(attribute.values[index] for index in kept), "(rare values)")
+    return Attribute(attribute.name, values, code[attribute.codes])
+
+
+def _copies(study: Study, column: Column, attribute: Attribute) -> str | None:
+    data, codes = study.dataset, attribute.codes
+    if data.label is not None and data.classes:
+        if _impurity_explained(codes, data.label) >= _COPY_OF_LABEL:
+            return "It largely repeats the label."
+        if _gives_away_class(data.person, codes, data.label):
+            return "Some of its values give the label away."
+        for predicted in data.predictions.values():
+            if _impurity_explained(codes, predicted) >= _COPY_OF_OUTPUT:
+                return "It largely repeats a prediction."
+    if column.kind == "number":
+        measured = {"the label": data.label} if data.label is not None and not data.classes else {}
+        outputs = {**data.scores, **data.qualities, **({} if data.classes else data.predictions)}
+        for name, values in (measured | outputs).items():
+            if abs(_correlation(column.numbers(), values)) >= _COPY_CORRELATION:
+                return f"It largely repeats {name}."
+    for trials in row_errors(study).values():
+        if trials.metric.kind == "rate" and len(trials.row) > 0:
+            failed = (2 * trials.outcome > trials.count).astype(np.intp)
+            if _impurity_explained(codes[trials.row], failed) >= _COPY_OF_OUTPUT:
+                return "It largely repeats whether the row was an error."
+    return None
+
+
+def _crossed(codes: Ints, classes: Numbers) -> Floats:
+    known = classes >= 0
+    codes, classes = codes[known].astype(np.int64), classes[known].astype(np.int64)
+    shape = int(codes.max(initial=0)) + 1, int(classes.max(initial=0)) + 1
+    counts = np.bincount(codes * shape[1] + classes, minlength=shape[0] * shape[1])
+    return counts.reshape(shape).astype(float)
+
+
+def _impurity_explained(codes: Ints, classes: Numbers) -> float:
+    """Goodman and Kruskal's tau: 1 when the codes determine the class, 0 when they say nothing."""
+    counts = _crossed(codes, classes)
+    counts = counts[counts.any(axis=1)]
+    if np.count_nonzero(counts.sum(axis=0)) < 2:
+        return 0.0
+    before = 1 - ((counts.sum(axis=0) / counts.sum()) ** 2).sum()
+    after = 1 - ((counts**2).sum(axis=1) / counts.sum(axis=1)).sum() / counts.sum()
+    return float(1 - after / before)
+
+
+def _gives_away_class(person: Ints, codes: Ints, label: Numbers) -> bool:
+    """Whether a common value all but implies a class, as a field filled in after the event does."""
+    counts = _crossed(codes, label)
+    rows = counts.sum(axis=1, keepdims=True)
+    common = (people_in(person, codes, len(counts))[:, None] >= 50) & (rows >= 0.05 * len(codes))
+    unusual = counts.sum(axis=0) < 0.6 * len(codes)
+    return bool((common & unusual & (counts >= 0.93 * rows)).any())
+
+
+def _correlation(first: Floats, second: Numbers) -> float:
+    both = np.isfinite(first) & np.isfinite(second)
+    if both.sum() < 3 or np.ptp(first[both]) == 0 or np.ptp(second[both]) == 0:
+        return 0.0
+    return float(np.corrcoef(first[both], second[both])[0, 1])

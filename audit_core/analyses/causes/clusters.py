@@ -1,0 +1,217 @@
+"""A map of the features, and its clusters with their make-up and error."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from audit_core.analyses.causes.candidates import candidates
+from audit_core.analyses.causes.clustering import Clustering, cluster_rows
+from audit_core.analyses.causes.confidence import confidence_bands
+from audit_core.analyses.causes.feature_map import cluster_attribute, label_attribute, map_evidence
+from audit_core.analyses.causes.feature_space import feature_space
+from audit_core.analyses.causes.outcomes import (
+    Record,
+    both_sides,
+    compare_parts,
+    holding_equal,
+    is_worse,
+    people_in,
+    rates_of_parts,
+    row_errors,
+)
+from audit_core.data.grouping import Attribute
+from audit_core.errors import NotApplicableError
+from audit_core.group import Group
+from audit_core.measures.trials import Trials
+from audit_core.progress import Progress
+from audit_core.results.blocks import Axis, Block, Chart, Format, Table
+from audit_core.results.section import Evidence, Finding
+from audit_core.results.wording import listed, people
+from audit_core.stats.verdicts import FEWEST_PEOPLE
+from audit_core.tasks.study import Study
+
+# How far a value's share in a cluster must exceed its share overall to describe the cluster.
+_TYPICAL = 0.2
+_COLUMNS = ["cluster", "rows", "people", "distinct", "typical", "first_rows"]
+_ERROR_COLUMNS = ["metric", "estimate", "low", "high", "verdict"]
+
+
+def run(study: Study, progress: Progress) -> Evidence:
+    data = study.dataset
+    space = feature_space(study)
+    if len(space.columns) < 2:
+        raise NotApplicableError("A map needs two features that vary.")
+    if data.people < 2 * FEWEST_PEOPLE:
+        raise NotApplicableError(f"It needs {2 * FEWEST_PEOPLE} people; there are {data.people}.")
+    found = cluster_rows(space, study.config.seed, progress)
+    clusters = cluster_attribute(found)
+    make_up = _make_up(study, clusters)
+    lines = _describe(study, found, clusters, make_up)
+
+    trials = next(iter(row_errors(study).values()), None)
+    findings = [] if trials is None else _judge(study, trials, clusters, lines, progress)
+    columns = _COLUMNS if trials is None else [*_COLUMNS, *_ERROR_COLUMNS]
+    drawn = map_evidence(study, found, trials)
+    tables = {"clusters": pd.DataFrame(lines, columns=columns), **drawn.tables}
+    demographic = make_up[make_up["demographic"].astype(bool)]
+    tables["clusters_make_up"] = demographic[["cluster", "group", "people", "share"]]
+    answer = findings[0].text if findings else _overview(lines, trials)
+    blocks = [*drawn.blocks, *_blocks(trials, len(demographic) > 0)]
+    return Evidence(answer, findings, blocks, tables, drawn.private)
+
+
+def _make_up(study: Study, clusters: Attribute) -> pd.DataFrame:
+    """For each cluster and each value of a column, its share of the cluster's people."""
+    data, count = study.dataset, len(clusters.values)
+    label = [] if (found := label_attribute(data)) is None else [found]
+    lines = []
+    for column in (*data.attributes, *label, *candidates(study).spare):
+        values = len(column.values)
+        crossed = people_in(data.person, clusters.codes * values + column.codes, count * values)
+        crossed = crossed.reshape(count, values)
+        share = crossed / crossed.sum(axis=1, keepdims=True)
+        everyone = people_in(data.person, column.codes, values)
+        lines += [
+            (
+                clusters.values[cluster],
+                Group({column.name: column.values[code]}),
+                int(crossed[cluster, code]),
+                share[cluster, code],
+                share[cluster, code] - everyone[code] / everyone.sum(),
+                column in data.attributes,
+            )
+            for cluster, code in zip(*np.nonzero(crossed), strict=True)
+        ]
+    columns = ["cluster", "group", "people", "share", "surplus", "demographic"]
+    return pd.DataFrame(lines, columns=columns)
+
+
+def _describe(
+    study: Study, found: Clustering, clusters: Attribute, make_up: pd.DataFrame
+) -> list[Record]:
+    data = study.dataset
+    counts = people_in(data.person, clusters.codes, len(clusters.values))
+    telling = make_up[(make_up["surplus"] >= _TYPICAL) & (make_up["people"] >= FEWEST_PEOPLE)]
+    # Three standard errors, so that a small cluster is not described by its luck.
+    telling = telling[telling["surplus"] > 1.5 * (telling["share"] / telling["people"]) ** 0.5]
+    lines = []
+    for index, name in enumerate(clusters.values):
+        rows = np.flatnonzero(clusters.codes == index)
+        typical = telling[telling["cluster"] == name].sort_values("surplus", ascending=False)[:2]
+        shares = zip(typical["group"], typical["share"], strict=True)
+        lines.append(
+            {
+                "cluster": name,
+                "rows": len(rows),
+                "people": int(counts[index]),
+                "distinct": bool(found.distinct[index]),
+                "typical": listed([f"{group.name} ({share:.0%})" for group, share in shares]),
+                "first_rows": ", ".join(map(str, data.row_numbers[rows[:3]])),
+            }
+        )
+    return lines
+
+
+def _judge(
+    study: Study, trials: Trials, clusters: Attribute, lines: list[Record], progress: Progress
+) -> list[Finding]:
+    """Add each cluster's error to its line, and find those that are worse for a reason."""
+    raw, part, names = replace(trials, stratum=None), clusters.codes[trials.row], clusters.values
+    rates = {rate["part"]: rate for rate in rates_of_parts(raw, part, names)}
+    gaps = compare_parts(study, raw, part, names)
+    worse = [name for name in names if is_worse(gaps.get(name))]
+    bands = confidence_bands(study, progress) if worse else None
+    # A cut through one cloud is worse just for lying on the boundary between classes.
+    surprising = gaps
+    if bands is not None:
+        surprising = compare_parts(study, holding_equal(raw, bands), part, names)
+
+    findings = []
+    for line in lines:
+        name = line["cluster"]
+        line |= {key: rates[name][key] for key in _ERROR_COLUMNS[:-1] if name in rates}
+        if name in gaps:
+            line["verdict"] = gaps[name]["verdict"]
+        if name in worse:
+            notable = line["distinct"] or is_worse(surprising.get(name))
+            findings.append(_finding(trials, line, gaps[name], notable))
+    return sorted(findings, key=lambda finding: (finding.severity == "info", -finding.weight))
+
+
+def _finding(trials: Trials, line: Record, gap: Record, notable: bool) -> Finding:
+    typical = f"It is rich in {line['typical']}" if line["typical"] else "No column describes it"
+    text = (
+        f"The {trials.metric.title} is worse in {line['cluster']} of the feature map: "
+        f"{both_sides(gap, trials.metric)} elsewhere ({people(gap['people'])}). {typical}. "
+    )
+    weight = abs(gap["difference"])
+    if not notable:
+        text += (
+            "The model is unsure there and knows it, as where classes overlap: "
+            "better features or a second check of unsure cases would help."
+        )
+        return Finding("hard_region", "info", text, weight)
+    text += (
+        f"Look at what its captures share (rows {line['first_rows']}), "
+        "and record that as a column to audit."
+    )
+    return Finding("weak_cluster", "medium", text, weight)
+
+
+def _overview(lines: list[Record], trials: Trials | None) -> str:
+    distinct = sum(line["distinct"] for line in lines)
+    if distinct == len(lines):
+        text = f"The features fall into {distinct} separate clusters"
+    elif distinct:
+        text = f"The features were cut into {len(lines)} clusters, {distinct} of them set apart"
+    else:
+        text = f"The features form no separate clusters, so they were cut into {len(lines)} regions"
+    if trials is not None:
+        return f"{text}. None is shown to have a worse {trials.metric.title}, so none needs action."
+    described = [
+        f"{line['cluster']} is rich in {line['typical']}" for line in lines if line["typical"]
+    ]
+    if described:
+        return f"{text}; {described[0]}. Check that each is well covered before training."
+    return f"{text}. No column describes them; look at a few rows of each to see what differs."
+
+
+def _blocks(trials: Trials | None, any_groups: bool) -> list[Block]:
+    blocks: list[Block] = []
+    columns: dict[str, Format] = {"cluster": "text", "rows": "count", "people": "count"}
+    if trials is not None:
+        metric = trials.metric
+        columns |= dict.fromkeys(("estimate", "low", "high"), metric.format) | {"verdict": "text"}
+        blocks.append(
+            Chart(
+                title=f"The {metric.title} of each cluster",
+                table="clusters",
+                kind="dots",
+                x=Axis(column="estimate", title=metric.title.capitalize(), format=metric.format),
+                y=Axis(column="cluster"),
+                low="low",
+                high="high",
+                people="people",
+            )
+        )
+    if any_groups:
+        blocks.append(
+            Chart(
+                title="Who is in each cluster",
+                table="clusters_make_up",
+                split=("attribute",),
+                kind="stacked",
+                x=Axis(column="share", title="Share of the cluster's people", format="percent"),
+                y=Axis(column="cluster"),
+                series="group",
+            )
+        )
+    table = Table(
+        title="The clusters",
+        table="clusters",
+        columns=columns | dict.fromkeys(("distinct", "typical", "first_rows"), "text"),
+        caption="A distinct cluster is parted from all the others by thinly filled space. "
+        "A person counts in every cluster that holds one of their rows.",
+    )
+    return [*blocks, table]

@@ -1,0 +1,83 @@
+"""The features on one scale, cut to a sample that keeps the work to seconds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from audit_core.arrays import Floats, Ints
+from audit_core.data.dataset import Dataset
+from audit_core.errors import NotApplicableError
+from audit_core.tasks.study import Study
+
+_MOST_ROWS = 20_000
+_MOST_CELLS = 8_000_000
+# One wild value would otherwise own an axis of the map, and every distance.
+_CLIP = 6.0
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureSpace:
+    rows: Ints  # the sample, as rows of the dataset
+    columns: Ints  # the features that vary in it
+    centre: Floats
+    spread: Floats
+    features: Floats  # all of the dataset's
+
+    def standardised(self, rows: Ints) -> Floats:
+        """In standard deviations from the mean, with 0 for a missing value."""
+        values = self.features[rows].take(self.columns, axis=1)
+        scaled = ((values - self.centre) / self.spread).astype(np.float32)
+        return np.clip(np.nan_to_num(scaled, copy=False), -_CLIP, _CLIP, out=scaled)
+
+
+def feature_space(study: Study) -> FeatureSpace:
+    return study.shared("feature space", lambda: _measure(study.dataset))
+
+
+def _measure(data: Dataset) -> FeatureSpace:
+    assert data.features is not None
+    most = int(np.clip(_MOST_CELLS // data.features.shape[1], 1_000, _MOST_ROWS))
+    rows = _sample(data, most)
+    values = data.features[rows]
+    columns = np.flatnonzero(np.fmax.reduce(values) > np.fmin.reduce(values))
+    if len(columns) == 0:
+        raise NotApplicableError("No feature varies from row to row.")
+    values = values.take(columns, axis=1)
+    centre, spread = np.nanmean(values, axis=0, dtype=float), np.nanstd(values, axis=0, dtype=float)
+    return FeatureSpace(rows, columns, centre, spread, data.features)
+
+
+def _sample(data: Dataset, most: int) -> Ints:
+    """At most `most` rows. Captures are thinned first, to four a person; then whole people go,
+    from the largest demographic cells, so that small groups keep all that they have."""
+    if data.rows <= most:
+        return np.arange(data.rows)
+    random = np.random.default_rng(data.config.seed)
+    rows = random.permutation(data.rows)
+    turn = _turns(data.person[rows])
+    rows = rows[turn < max(4, int(np.searchsorted(np.bincount(turn).cumsum(), most, "right")))]
+    rows = rows[np.argsort(random.permutation(data.people)[data.person[rows]], kind="stable")]
+    return np.sort(rows[np.argsort(_turns(data.cell[rows]), kind="stable")[:most]])
+
+
+def _turns(codes: Ints) -> Ints:
+    """How many times each code has come before."""
+    return np.asarray(pd.Series(codes).groupby(codes).cumcount())
+
+
+def principal_axes(values: Floats, most: int, seed: int) -> tuple[Floats, Floats]:
+    """Features × axes, and the share of the variance along each axis."""
+    centred = values - values.mean(axis=0)
+    count = min(most, *values.shape)
+    if values.shape[1] <= 600:
+        variance, axes = np.linalg.eigh((centred.T @ centred).astype(float))
+        variance, axes = variance[::-1][:count], axes[:, ::-1][:, :count]
+    else:
+        from sklearn.utils.extmath import randomized_svd
+
+        _, singular, transposed = randomized_svd(centred, count, n_iter=2, random_state=seed)
+        variance, axes = singular**2, transposed.T
+    # An axis has no direction of its own; fix one, so that every machine draws the same map.
+    axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(count)])
+    return axes.astype(np.float32), variance / np.square(centred).sum(dtype=float)

@@ -1,0 +1,201 @@
+"""What each check of the labels and inputs found, as rows, words and evidence."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from audit_core.analyses.causes.conflicts import find_conflicts
+from audit_core.analyses.causes.suspect_inputs import (
+    changing_demographics,
+    decimal_slips,
+    equal_by_chance,
+    shared_captures,
+)
+from audit_core.arrays import Ints
+from audit_core.data.dataset import Dataset
+from audit_core.results.blocks import Axis, Block, Chart, Format, Table
+from audit_core.results.section import Finding, Severity
+from audit_core.results.wording import counted, listed, number, people, percent
+
+MOST_LINES = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    title: str
+    rows: Ints | None  # those that it points to; None when it could not be made
+    findings: Sequence[Finding] = ()
+    blocks: Sequence[Block] = ()
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    obstacle: str = ""  # why it could not be made
+    faulty: bool = True  # whether the rows are suspect, and not just hard to predict
+
+
+def named_rows(data: Dataset, rows: Ints, most: int = 4) -> str:
+    """`rows 3, 17 and 40`."""
+    numbers = listed(data.row_numbers[rows].tolist(), most)
+    return f"row {numbers}" if len(rows) == 1 else f"rows {numbers}"
+
+
+def pointers(data: Dataset, rows: Ints) -> pd.DataFrame:
+    """Row numbers, and beside them the subject ids, which must be kept private."""
+    ids = None if data.subject_ids is None else data.subject_ids[data.person[rows]]
+    return pd.DataFrame({"row": data.row_numbers[rows], "subject": ids})
+
+
+def check_conflicts(data: Dataset, sets: Ints | None) -> Check:
+    title = "Equal features, different labels"
+    if sets is None or data.features is None or data.label is None:
+        return Check(title, None, obstacle="It needs features and a label.")
+    found = find_conflicts(data, sets)
+    tables = {"label_noise_conflicts": found.table}
+    if found.sets == 0:
+        return Check(title, found.rows, tables=tables)
+
+    top = found.table[found.table["set"] == 1]
+    first = top.iloc[0]
+    text = f"{counted(len(found.rows), 'row')} have the same features as a row with another label, "
+    squared = f"{number(first.best_guess_squared)} under squared loss"
+    squared += f" (expected loss {number(first.expected_squared_loss)})"
+    like = f"The {first.set_rows:,} rows like row {first.first_row}"
+    if data.classes:
+        shares = [f"{a} ({percent(b)})" for a, b in zip(top["label"], top["share"], strict=True)]
+        text += (
+            f"so no model can get below an error rate of {percent(found.error_floor)} on this "
+            f"table. {like} are labelled {listed(shares)}: the best guess is {first.best_guess} "
+            f"(expected loss {number(first.expected_loss)})"
+        )
+        text += ". " if np.isnan(found.squared_floor) else f", or {squared}. "
+    else:
+        text += (
+            f"so no model can get below a mean squared error of {number(found.squared_floor)} on "
+            f"this table. {like} are best guessed as {squared}. "
+        )
+    coarse = equal_by_chance(data.features)
+    severity: Severity = "medium"
+    if coarse:
+        text += "Add a feature that tells such rows apart, or check their labels."
+        severity = "low" if found.error_floor >= 0.01 else "info"
+    else:
+        text += "Separate captures are not equal by chance, so correct these labels."
+    finding = Finding("conflicting_labels", severity, text)
+    return Check(title, found.rows, [finding], _conflict_blocks(data), tables, faulty=not coarse)
+
+
+def _conflict_blocks(data: Dataset) -> list[Block]:
+    columns: dict[str, Format] = {
+        **dict.fromkeys(("first_row", "features", "label"), "text"),
+        **{"rows": "count", "people": "count", "share": "percent", "best_guess": "text"},
+        **dict.fromkeys(("expected_loss", "best_guess_squared", "expected_squared_loss"), "number"),
+    }
+    table = Table(
+        title="Rows with equal features and different labels",
+        table="label_noise_conflicts",
+        columns=columns,
+        caption="The best guess is the commonest label when every miss costs the same, and the "
+        "mean label when a miss costs its square.",
+    )
+    chart = Chart(
+        title="The labels of rows with equal features",
+        table="label_noise_conflicts",
+        where={"set": tuple(range(1, 11))},
+        kind="stacked",
+        x=Axis(column="share", title="Share of the rows", format="percent"),
+        y=Axis(column="first_row", title="Rows equal to row"),
+        series="label",
+    )
+    return [chart, table] if data.classes else [table]
+
+
+def check_slips(data: Dataset) -> Check:
+    title = "Values about 10, 100 or 1,000 times off"
+    sources = [] if data.features is None else [(data.feature_names, data.features)]
+    if data.label is not None and not data.classes and data.config.task != "verify":
+        sources.append(((str(data.config.label),), data.label[:, None]))
+    if not sources:
+        return Check(title, None, obstacle="It needs features or a numeric label.")
+    parts = []
+    for names, values in sources:
+        slips = decimal_slips(values, data.config.seed)
+        parts.append(
+            pointers(data, slips.row).assign(
+                column=np.array(names, dtype=object)[slips.column],
+                value=values[slips.row, slips.column],
+                times_off=slips.factor,
+                position=slips.row,
+            )
+        )
+    cells = pd.concat(parts, ignore_index=True).sort_values("row", kind="stable")
+    rows = np.unique(cells.pop("position"))
+    tables = {"label_noise_values": cells.head(MOST_LINES).reset_index(drop=True)}
+    if len(rows) == 0:
+        return Check(title, rows, tables=tables)
+    one = len(cells) == 1
+    text = (
+        f"{counted(len(cells), 'value')} of {listed(list(cells['column'].value_counts().index), 3)}"
+        f" {'is' if one else 'are'} a power of ten or more away from the rest of the column, as if "
+        f"a zero had been dropped or added. Check {named_rows(data, rows)} against the source."
+    )
+    block = Table(
+        title="Values far from their column",
+        table="label_noise_values",
+        columns={"row": "text", "subject": "text", "column": "text"}
+        | {"value": "number", "times_off": "number"},
+        caption="Times off is 0.1 for a dropped zero and 10 for an added one.",
+    )
+    return Check(title, rows, [Finding("suspect_values", "medium", text)], [block], tables)
+
+
+def check_demographics(data: Dataset) -> Check:
+    title = "A demographic that changes within a person"
+    if not data.attributes or data.people == data.rows:
+        return Check(title, None, obstacle="It needs groups and several rows a person.")
+    changes = changing_demographics(data)
+    each = np.concatenate([np.empty(0, dtype=np.intp), *changes.values()])
+    columns = np.repeat(list(changes), [len(rows) for rows in changes.values()])
+    table = pointers(data, each).assign(column=columns).head(MOST_LINES)
+    rows, tables = np.unique(each), {"label_noise_demographics": table}
+    if len(rows) == 0:
+        return Check(title, rows, tables=tables)
+    text = (
+        f"For {people(len(np.unique(data.person[rows])))}, {listed(list(changes))} changes from "
+        "row to row, though it is fixed for nearly everyone else. Check the value and the id in "
+        f"{named_rows(data, rows)}."
+    )
+    block = Table(
+        title="Rows that disagree with their person's other rows",
+        table="label_noise_demographics",
+        columns=dict.fromkeys(("row", "subject", "column"), "text"),
+    )
+    return Check(title, rows, [Finding("suspect_demographics", "low", text)], [block], tables)
+
+
+def check_copies(data: Dataset, sets: Ints | None) -> Check:
+    title = "The same capture under two ids"
+    if sets is None or data.features is None:
+        return Check(title, None, obstacle="It needs features.")
+    if equal_by_chance(data.features):
+        return Check(title, None, obstacle="The features are coarse enough to be equal by chance.")
+    rows = shared_captures(data, sets)
+    capture = pd.factorize(sets[rows])[0]
+    order = np.argsort(capture, kind="stable")
+    rows, capture = rows[order], capture[order]
+    table = pointers(data, rows).assign(capture=capture + 1).head(MOST_LINES)
+    tables = {"label_noise_copies": table}
+    if len(rows) == 0:
+        return Check(title, rows, tables=tables)
+    captures = int(capture[-1]) + 1
+    text = (
+        f"{counted(captures, 'capture')} {'is' if captures == 1 else 'are each'} counted as more "
+        f"than one person: {named_rows(data, rows[capture == 0])}, for one, are equal in every "
+        "feature. That overstates the number of people, and can put one person on both sides of "
+        "a test. Merge the ids or drop the copies, then audit again."
+    )
+    block = Table(
+        title="Equal captures under different ids",
+        table="label_noise_copies",
+        columns=dict.fromkeys(("capture", "row", "subject"), "text"),
+    )
+    return Check(title, rows, [Finding("shared_captures", "medium", text)], [block], tables)

@@ -1,0 +1,196 @@
+"""What the features reveal: each demographic, and who a row belongs to."""
+
+import numpy as np
+import pandas as pd
+
+from audit_core.analyses.causes.feature_space import FeatureSpace, feature_space
+from audit_core.analyses.causes.outcomes import worse_off
+from audit_core.analyses.causes.reidentification import reidentify
+from audit_core.analyses.causes.revealed_groups import Revealed, prepare, reveal
+from audit_core.analyses.causes.suspect_inputs import equal_feature_sets
+from audit_core.errors import NotApplicableError
+from audit_core.progress import Progress
+from audit_core.results.blocks import Axis, Block, Chart, Format, Table, Text
+from audit_core.results.section import Evidence, Finding
+from audit_core.results.wording import listed, people, percent, span
+from audit_core.stats.verdicts import FEWEST_PEOPLE
+from audit_core.tasks.study import Study
+
+_STEP = "Predicting groups from the features"
+_WEAK_AUC, _STRONG_AUC = 0.6, 0.8
+_GROUP_COLUMNS = ["group", "estimate", "low", "high", "people", "p_value", "revealed"]
+
+
+def run(study: Study, progress: Progress) -> Evidence:
+    data = study.dataset
+    if data.people < 2 * FEWEST_PEOPLE:
+        raise NotApplicableError(f"It needs {2 * FEWEST_PEOPLE} people; there are {data.people}.")
+    space = feature_space(study)
+    groups = _groups(study, space, progress)
+    progress("Re-identifying people", 0.9)
+    identity = _identity(study, space)
+    blocks = [*groups.blocks, *identity.blocks]
+    if len(space.rows) < data.rows:
+        text = (
+            f"Measured on a sample of {len(space.rows):,} of the {data.rows:,} rows that keeps "
+            "the small groups whole. The intervals are those of the sample."
+        )
+        blocks.append(Text(text=text, role="caption"))
+    return Evidence(
+        f"{groups.answer} {identity.answer}".strip(),
+        [*groups.findings, *identity.findings],
+        blocks,
+        {**groups.tables, **identity.tables},
+    )
+
+
+def _groups(study: Study, space: FeatureSpace, progress: Progress) -> Evidence:
+    attributes = study.dataset.attributes
+    found: dict[str, Revealed] = {}
+    if attributes:
+        sample = prepare(study.dataset, space)
+    for index, attribute in enumerate(attributes):
+        progress(_STEP, 0.1 + 0.8 * index / len(attributes))
+        if revealed := reveal(sample, attribute, len(attributes), study.config.seed):
+            found[attribute.name] = revealed
+    if not found:
+        answer = f"No group has {FEWEST_PEOPLE} people to test what the features reveal of it."
+        empty = pd.DataFrame(columns=_GROUP_COLUMNS)
+        return Evidence(answer if attributes else "", tables={"proxies": empty})
+
+    tables = {
+        "proxies": pd.concat([each.groups for each in found.values()], ignore_index=True),
+        "proxies_features": pd.concat([e.features for e in found.values()], ignore_index=True),
+    }
+    shown = {name: each for name, each in found.items() if each.groups["revealed"].any()}
+    findings = [_finding(study, name, each) for name, each in shown.items()]
+    if plain := [name for name, f in zip(shown, findings, strict=True) if f.severity != "info"]:
+        answer = (
+            f"The features reveal {listed(plain)}, so leaving demographics out of a model "
+            "does not make it blind to them."
+        )
+    else:
+        answer = f"The features are not shown to reveal much of {listed(list(found))}."
+    return Evidence(answer, findings, _group_blocks(len(tables["proxies_features"]) > 0), tables)
+
+
+def _finding(study: Study, name: str, found: Revealed) -> Finding:
+    revealed = found.groups[found.groups["revealed"]]
+    best = revealed.sort_values("low", ascending=False).iloc[0]
+    carriers = found.features[[group == best["group"] for group in found.features["group"]]]
+    # Among thousands of features, one can say more alone than the model makes of them all.
+    measured = pd.concat([best.to_frame().T, carriers.head(1)]).astype({"estimate": float})
+    top = measured.iloc[int(np.nan_to_num(measured["estimate"]).argmax())]
+    auc = float(top["estimate"])
+    text = (
+        f"The features reveal {name}{' only faintly' if auc < _WEAK_AUC else ''}: given one row "
+        f"of {best['group'].name} and one of somebody else, they tell which is which "
+        f"{percent(auc)} of the time ({span(top['low'], top['high'], 'percent')}; guessing gives "
+        f"50%; {people(best['people'])} in the group). "
+    )
+    if len(carriers):
+        text += f"Most telling: {listed(list(carriers['feature'].head(3)))}. "
+    else:
+        text += "No single feature stands out. "
+    if auc < _WEAK_AUC:
+        return Finding("proxy", "info", text.strip(), weight=auc)
+    has_gap = bool(study.evaluations) and any(name in gap["group"] for gap in worse_off(study))
+    if has_gap and study.config.task in ("classify", "regress"):
+        text += f"Since {name} has a gap, see what dropping proxies buys (--analysis mitigation)."
+    else:
+        text += f"Protect the features as you would {name} itself."
+    return Finding("proxy", "medium" if has_gap and auc >= _STRONG_AUC else "low", text, weight=auc)
+
+
+def _group_blocks(any_features: bool) -> list[Block]:
+    auc = Axis(column="estimate", title="AUC (0.5 is guessing)", format="number", reference=0.5)
+    figures: dict[str, Format] = dict.fromkeys(("estimate", "low", "high"), "number")
+    interval = {"low": "low", "high": "high", "people": "people"}
+    blocks: list[Block] = [
+        Chart(
+            title="How well the features tell each group from the rest",
+            table="proxies",
+            split=("attribute",),
+            kind="dots",
+            x=auc,
+            y=Axis(column="group"),
+            caption="By a linear model, on people it had not seen; a stronger model may do better. "
+            "Of two groups, the smaller stands for both.",
+            **interval,
+        ),
+        Table(
+            title="Groups told apart by the features",
+            table="proxies",
+            columns={"group": "text"} | figures | {"people": "count", "p_value": "number"},
+            caption="The p-value compares with shuffling the groups among people, and allows for "
+            "the number of groups tried.",
+        ),
+    ]
+    if any_features:
+        blocks.append(
+            Table(
+                title="The features that carry it",
+                table="proxies_features",
+                columns=dict.fromkeys(("group", "feature", "direction"), "text") | figures,
+                caption="The AUC of each feature alone, for those that beat chance.",
+            )
+        )
+    return blocks
+
+
+def _identity(study: Study, space: FeatureSpace) -> Evidence:
+    found = reidentify(study.dataset, space)
+    if found is None:
+        return _uniqueness(space)
+    overall = found.rates.iloc[0]
+    text = (
+        f"Among {people(found.people)}, a row's closest match belongs to the same person "
+        f"{percent(overall['estimate'])} of the time "
+        f"({span(overall['low'], overall['high'], 'percent')}; chance gives "
+        f"{percent(found.chance)})."
+    )
+    findings = []
+    answer = "They rarely lead from one of a person's rows to another."
+    # Rows of one class or group lie together, which alone multiplies the odds a few times.
+    if overall["low"] > max(0.05, 3 * found.chance):
+        answer = f"They re-identify a person {percent(overall['estimate'])} of the time."
+        advice = "Removing names does not make this table anonymous: share it as personal data."
+        intended = study.config.task in ("verify", "identify")
+        text = f"The features can act as an ID. {text} {advice}"
+        findings.append(Finding("reidentifiable", "info" if intended else "low", text))
+    if not study.dataset.attributes:
+        answer = answer.replace("They", "The features", 1)
+    chart = Chart(
+        title="How often a row's closest match is the same person",
+        table="proxies_identity",
+        split=("attribute",) if study.dataset.attributes else (),
+        kind="dots",
+        x=Axis(column="estimate", title="Re-identified", format="percent", reference=found.chance),
+        y=Axis(column="group"),
+        low="low",
+        high="high",
+        people="people",
+        caption=f"Searched among {people(found.people)} by plain distance; the line is chance. "
+        "A trained matcher would do better, so a low figure does not prove anonymity.",
+    )
+    behind = Table(
+        title="Re-identification by group",
+        table="proxies_identity",
+        columns={"group": "text"}
+        | dict.fromkeys(("estimate", "low", "high", "chance"), "percent")
+        | {"people": "count"},
+    )
+    return Evidence(answer, findings, [chart, behind], {"proxies_identity": found.rates})
+
+
+def _uniqueness(space: FeatureSpace) -> Evidence:
+    sets = equal_feature_sets(space.features)
+    unique = float(((np.bincount(sets + 1)[sets + 1] == 1) & (sets >= 0)).mean())
+    text = (
+        "Re-identification cannot be tried without a second row of each person. "
+        f"{percent(unique)} of the rows have features that no other row has"
+    )
+    if unique < 0.5:
+        return Evidence(f"{text}.")
+    text += ", so anyone who holds a person's measurements could find their row."
+    return Evidence(text)

@@ -1,0 +1,225 @@
+"""The worst subgroups nobody asked about: found on half the people, confirmed on the rest."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from audit_core.analyses.causes.candidates import candidates, left_out_block
+from audit_core.analyses.causes.confidence import confidence_bands
+from audit_core.analyses.causes.feature_tails import bears_on_label, tail_conditions
+from audit_core.analyses.causes.outcomes import (
+    Record,
+    both_sides,
+    compare_parts,
+    compare_sides,
+    harm,
+    holding_equal,
+    is_worse,
+    rates_of_parts,
+    row_errors,
+    worse_off,
+)
+from audit_core.analyses.causes.slice_search import (
+    Condition,
+    Slice,
+    excess_over_strata,
+    members,
+    search,
+    value_conditions,
+)
+from audit_core.arrays import Bools, Floats, Ints
+from audit_core.errors import NotApplicableError
+from audit_core.measures.trials import Trials
+from audit_core.progress import Progress
+from audit_core.results.blocks import Axis, Block, Chart, Table
+from audit_core.results.section import Evidence, Finding
+from audit_core.results.wording import counted, people
+from audit_core.stats.verdicts import FEWEST_PEOPLE
+from audit_core.tasks.study import Study
+
+_STEP = "Searching for subgroups"
+_MOST_SLICES = 3  # of each of the two searches
+_SEARCH_ENTRIES = 30_000
+_MOST_CONDITIONS = 600
+_REST = "rest"
+_COLUMNS = [
+    *("slice", "thresholds", "metric", "estimate", "low", "high", "trials", "people"),
+    *("rest_estimate", "first_rows"),
+]
+
+
+def run(study: Study, progress: Progress) -> Evidence:
+    data = study.dataset
+    trials = next(iter(row_errors(study).values()), None)
+    if trials is None:
+        raise NotApplicableError("It needs errors that each belong to one row.")
+    searching = _half(study, trials)
+    known = _with_known_gap(study, trials)
+    sought = np.flatnonzero(searching)
+    sought = np.random.default_rng(study.config.seed).permutation(sought)[:_SEARCH_ENTRIES]
+
+    columns = _column_conditions(study)
+    tails = tail_conditions(data, trials.row[sought], _excess(known, sought))
+    progress(_STEP, 0.3)
+    # Every classifier errs most near its boundary. A feature that bears on the label would only
+    # find that again, so its slices must be worse than the model's own confidence foretells.
+    telling = bears_on_label(data, tails, trials.row[sought]) if _classifies(study) else set()
+    plain = [*columns, *(tail for tail in tails if tail.column not in telling)]
+    if all(condition.audited for condition in (*columns, *tails)):
+        raise NotApplicableError(
+            "There are no features or further columns to search: the groups and their crossings "
+            "already have verdicts. Add the device, site or conditions of each capture."
+        )
+    found = _search(plain, known, sought)
+    confirmed = _confirm(study, known.select(~searching), found)
+    progress(_STEP, 0.6)
+    bands = confidence_bands(study, progress) if telling else None
+    if bands is not None:
+        surprise = holding_equal(replace(trials, stratum=None), bands)
+        surprise = _with_known_gap(study, surprise)
+        left = ~np.any([members(each, trials.row) for each in confirmed], axis=0)
+        left = np.broadcast_to(left, len(trials.row))
+        sought = sought[left[sought]]
+        tails = tail_conditions(data, trials.row[sought], _excess(surprise, sought))
+        further = _search([*columns, *tails], surprise, sought)
+        confirmed += _confirm(study, surprise.select(~searching & left), further)
+        found += further
+    return _evidence(study, trials.select(~searching), confirmed, len(found))
+
+
+def _classifies(study: Study) -> bool:
+    return bool(study.dataset.classes) and study.config.task in ("classify", "predictions")
+
+
+def _half(study: Study, trials: Trials) -> Bools:
+    """Whether each entry's person is among those searched."""
+    present = np.flatnonzero(np.bincount(trials.person))
+    if len(present) < 4 * FEWEST_PEOPLE:
+        raise NotApplicableError(
+            f"It needs {4 * FEWEST_PEOPLE} people, half to search and half to confirm; "
+            f"there are {len(present)}."
+        )
+    searched = np.zeros(study.dataset.people, dtype=bool)
+    searched[np.random.default_rng(study.config.seed).permutation(present)[::2]] = True
+    return searched[trials.person]
+
+
+def _with_known_gap(study: Study, trials: Trials) -> Trials:
+    """Hold equal the groups with a proved gap, or the search would find them under other names."""
+    gaps = [gap for gap in worse_off(study) if gap["metric"] == trials.metric.name]
+    columns = list(dict.fromkeys(column for gap in gaps for column in gap["group"]))[:2]
+    for attribute in study.dataset.attributes:
+        if attribute.name in columns:
+            trials = holding_equal(trials, attribute.codes)
+    return trials
+
+
+def _column_conditions(study: Study) -> list[Condition]:
+    groups = [group for group in study.dataset.attributes if group.name != study.config.label]
+    return [
+        *(condition for column in groups for condition in value_conditions(column, True)),
+        *(c for column in candidates(study).spare for c in value_conditions(column, False)),
+    ]
+
+
+def _excess(trials: Trials, entries: Ints) -> Floats:
+    part = trials.select(entries)
+    stratum = np.zeros(len(entries), dtype=np.intp) if part.stratum is None else part.stratum
+    return excess_over_strata(harm(part), part.count, stratum)
+
+
+def _search(conditions: list[Condition], trials: Trials, entries: Ints) -> list[Slice]:
+    excess, rows = _excess(trials, entries), trials.row[entries]
+    if len(conditions) > _MOST_CONDITIONS:
+        masks = (condition.holds(rows) for condition in conditions)
+        promise = [excess[mask].sum() / np.sqrt(mask.sum() + 1) for mask in masks]
+        conditions = [conditions[i] for i in np.sort(np.argsort(promise)[-_MOST_CONDITIONS:])]
+    return search(conditions, rows, trials.person[entries], excess, _MOST_SLICES)
+
+
+def _confirm(study: Study, trials: Trials, found: list[Slice]) -> list[Slice]:
+    """Those with a gap against the entries in no slice. An entry counts for its first slice."""
+    part = np.full(len(trials.row), len(found))
+    for index in reversed(range(len(found))):
+        part[members(found[index], trials.row)] = index
+    names = [*map(str, range(len(found))), _REST]
+    gaps = compare_parts(study, trials, part, names, reference=_REST)
+    return [each for name, each in zip(names, found, strict=False) if is_worse(gaps.get(name))]
+
+
+def _evidence(study: Study, trials: Trials, confirmed: list[Slice], tried: int) -> Evidence:
+    """`trials` are those of the confirming half, on which a slice's figures are not inflated."""
+    metric, raw = trials.metric, replace(trials, stratum=None)
+    everyone = rates_of_parts(raw, np.zeros(len(raw.row), dtype=np.intp), ["all"])[0]
+    lines: list[Record] = []
+    findings = []
+    for each in confirmed:
+        inside = members(each, trials.row)
+        gap = compare_sides(study, raw, inside)
+        if gap is None or not gap["worse"]:
+            continue
+        name = " and ".join(condition.text for condition in each)
+        own = rates_of_parts(raw, inside.astype(np.intp), [_REST, name])[1]
+        worst = trials.row[inside][
+            np.argsort(-harm(raw)[inside] / raw.count[inside], kind="stable")
+        ]
+        examples = ", ".join(map(str, study.dataset.row_numbers[pd.unique(worst)[:3]]))
+        cuts = " and ".join(condition.cut for condition in each if condition.cut)
+        lines.append(
+            own
+            | {"slice": name, "thresholds": cuts, "first_rows": examples}
+            | {"rest_estimate": gap["against_estimate"]}
+        )
+        text = (
+            f"The {metric.title} is worse for rows with {name}: {both_sides(gap, metric)} for the "
+            f"rest, confirmed on {people(own['people'])} whom the search had not seen. Look at "
+            f"such rows ({examples}), and test them as a group of their own from now on."
+        )
+        findings.append(Finding("weak_slice", "medium", text, weight=-len(findings)))
+
+    table = pd.DataFrame([*lines, everyone | {"slice": "everyone"}], columns=_COLUMNS)
+    left_out = candidates(study).left_out_table()
+    blocks = _blocks(trials) if lines else []
+    if len(left_out):
+        blocks.append(left_out_block("slices_left_out"))
+    answer = findings[0].text if findings else _nothing_found(trials, everyone, tried)
+    tables = {"slices": table, "slices_left_out": left_out}
+    return Evidence(answer, findings, blocks, tables, {"slices": ["thresholds"]})
+
+
+def _nothing_found(trials: Trials, everyone: Record, tried: int) -> str:
+    outcome = (
+        f"{counted(tried, 'subgroup')} looked worse in half of the people, but not in the other"
+        if tried
+        else "nothing stood out in the half of the people that was searched"
+    )
+    return (
+        f"No further subgroup is shown to have a worse {trials.metric.title}: {outcome}. With "
+        f"{people(everyone['people'])} to confirm on, a small one could be missed; if you suspect "
+        "a column, give it as a group (--group)."
+    )
+
+
+def _blocks(trials: Trials) -> list[Block]:
+    style = trials.metric.format
+    return [
+        Chart(
+            title="Subgroups that were confirmed",
+            table="slices",
+            kind="dots",
+            x=Axis(column="estimate", title=trials.metric.title.capitalize(), format=style),
+            y=Axis(column="slice"),
+            low="low",
+            high="high",
+            people="people",
+            caption="Measured on the half of the people that the search did not see.",
+        ),
+        Table(
+            title="The confirmed subgroups",
+            table="slices",
+            columns={"slice": "text", "thresholds": "text"}
+            | dict.fromkeys(("estimate", "low", "high", "rest_estimate"), style)
+            | {"people": "count", "first_rows": "text"},
+        ),
+    ]

@@ -1,0 +1,111 @@
+"""Labels that out-of-fold predictions contradict, and whether that is more than overlap."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, logit, softmax
+
+from audit_core.arrays import Bools, Floats, Ints, Numbers
+from audit_core.stats.intervals import Tally, mean_estimate, rate_estimate
+
+# A wrong label that is missed costs more than a right one that is looked at.
+SUSPECT_CHANCE = 0.3
+# Until noise is proved, labels are presumed to be nearly all right.
+_PRESUMED_NOISE = 0.005
+_MOST_NOISE = 0.45
+_FIT_CELLS = 200_000
+_FAR_MISS = 6.0  # in robust standard deviations
+
+
+@dataclass(frozen=True, eq=False)
+class LabelDoubts:
+    suspicion: Floats  # for classes, the chance that the label is wrong; else the miss in SDs
+    suspect: Bools
+    proposed: Numbers  # the likeliest other class, or the predicted value
+    proved: bool  # that labels are wrong more often than the model's ordinary misses allow
+    noise: float  # the estimated share of wrong labels
+
+
+def doubt_classes(probabilities: Floats, label: Ints, person: Ints) -> LabelDoubts:
+    """Fit P(label | x) = (1 − ε)·p + ε·(1 − p)/(K − 1), where p is the model's probability of
+    that label, sharpened by a temperature; Bayes' rule then gives each label's chance to be wrong.
+
+    Where classes merely overlap, errors die out as the model grows surer. Wrong labels leave a
+    floor of ε that no certainty removes, and only that floor counts as proof.
+    """
+    rows, classes = probabilities.shape
+    logs = np.log(np.maximum(probabilities, 1e-30), dtype=float)
+    fitted = slice(None, None, max(1, rows // max(5_000, _FIT_CELLS // classes)))
+    noisy, clean = (_fit(logs[fitted], label[fitted], most) for most in (_MOST_NOISE, 1e-4))
+    right, wrong = _likelihoods(noisy, logs, label)
+
+    trials = np.bincount(person)
+    gain = np.log(right + wrong) - np.log(np.add(*_likelihoods(clean, logs, label)))
+    fits_better = mean_estimate(Tally(np.bincount(person, gain), trials)).limits(0.9)[0] > 0
+    proved = bool(fits_better and _errs_when_surest(_sharpened(noisy, logs), label, person))
+    if not proved:
+        presumed = _fit(logs[fitted], label[fitted], _PRESUMED_NOISE)
+        right, wrong = _likelihoods(presumed, logs, label)
+
+    chance = wrong / (right + wrong)
+    logs[np.arange(rows), label] = -np.inf
+    return LabelDoubts(
+        chance, chance > SUSPECT_CHANCE, logs.argmax(axis=1), proved, float(chance.mean())
+    )
+
+
+def _sharpened(parameters: Floats, logs: Floats) -> Floats:
+    scaled = np.exp(parameters[1]) * logs
+    # Costs or a shifted base rate tilt a two-class score, which a temperature cannot undo.
+    if logs.shape[1] == 2:
+        scaled[:, 1] += parameters[2]
+    return scaled  # type: ignore[no-any-return]
+
+
+def _likelihoods(parameters: Floats, logs: Floats, label: Ints) -> tuple[Floats, Floats]:
+    """The chance of seeing each label as the true one, and as a mistake."""
+    noise = expit(parameters[0])
+    own = softmax(_sharpened(parameters, logs), axis=1)[np.arange(len(label)), label]
+    return (1 - noise) * own, noise * (1 - own) / (logs.shape[1] - 1)
+
+
+def _fit(logs: Floats, label: Ints, most_noise: float) -> Floats:
+    """The logit of ε, the log of the temperature, and the tilt, by maximum likelihood."""
+
+    def surprise(parameters: Floats) -> float:
+        return float(-np.log(np.add(*_likelihoods(parameters, logs, label))).mean())
+
+    tilt = 10.0 if logs.shape[1] == 2 else 0.0
+    bounds = [(logit(1e-5), logit(most_noise)), (-3.0, 3.0), (-tilt, tilt)]
+    start = [logit(min(0.05, most_noise)), 0.0, 0.0]
+    return np.asarray(minimize(surprise, start, bounds=bounds, method="L-BFGS-B").x)
+
+
+def _errs_when_surest(logs: Floats, label: Ints, person: Ints) -> bool:
+    """Whether the surest third of the rows is still contradicted more than now and then."""
+    runner_up, best = np.partition(logs, -2, axis=1)[:, -2:].T
+    surest = best - runner_up >= np.quantile(best - runner_up, 2 / 3)
+    missed = logs[surest].argmax(axis=1) != label[surest]
+    tally = Tally(np.bincount(person[surest], missed), np.bincount(person[surest]))
+    return bool(rate_estimate(tally).limits()[0] > _PRESUMED_NOISE)
+
+
+def doubt_values(predicted: Floats, label: Floats) -> LabelDoubts:
+    """Numeric labels that miss the prediction by far more than the others do.
+
+    Positive amounts such as salaries miss in proportion, so they must stand out as ratios too.
+    """
+    miss = _robust_distance(label - predicted)
+    if (label > 0).all():
+        floor = np.quantile(label, 0.05)
+        miss = np.minimum(miss, _robust_distance(np.log(label / np.maximum(predicted, floor))))
+    suspect = miss > _FAR_MISS
+    return LabelDoubts(miss, suspect, predicted, bool(suspect.any()), float(suspect.mean()))
+
+
+def _robust_distance(values: Floats) -> Floats:
+    distance = np.abs(values - np.median(values))
+    # Nine in ten of a normal lie within 1.645 SD; unlike the median, this allows for a wide tail.
+    deviation = np.quantile(distance, 0.9) / 1.645
+    return np.asarray(distance / deviation if deviation > 0 else np.zeros(len(values)))

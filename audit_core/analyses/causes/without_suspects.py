@@ -1,0 +1,103 @@
+"""The gaps again, with the suspect rows left out of the count."""
+
+import pandas as pd
+
+from audit_core.analyses.causes.outcomes import (
+    against_name,
+    both_sides,
+    gap_records,
+    is_worse,
+    row_errors,
+    worse_off,
+)
+from audit_core.arrays import Bools
+from audit_core.measures.compare import compare
+from audit_core.measures.trials import Trials
+from audit_core.results.blocks import Axis, Chart, Table
+from audit_core.results.section import Evidence, Finding
+from audit_core.results.wording import counted, listed
+from audit_core.tasks.study import Study
+
+_TABLE = "label_noise_gaps"
+_COLUMNS = ["metric", "group", "against", "difference", "low", "high", "verdict", "people"]
+
+
+def gaps_without(study: Study, suspect: Bools, alarming: bool) -> Evidence:
+    """The same predictions, judged on the other rows; a finding only when `alarming`."""
+    errors = row_errors(study)
+    if not errors or not study.dataset.attributes or not suspect.any() or suspect.all():
+        return Evidence("")
+    evaluation = study.evaluations[0]
+    # Pair trials go in unchanged, so that the verdicts share the budget that they had before.
+    kept = [
+        trials.select(~suspect[trials.row]) if isinstance(trials, Trials) else trials
+        for trials in evaluation.trials.values()
+        if trials.metric.judged
+    ]
+    near_chance = evaluation.near_chance is not None
+    after = compare(kept, study.dataset.grouping, study.config, near_chance).gaps
+    before = study.comparisons[evaluation.model].gaps
+    both = pd.concat(
+        [before.assign(rows="all rows"), after.assign(rows="without suspects")], ignore_index=True
+    )
+    single = both["group"].map(len) == 1
+    table = both[both["metric"].isin(list(errors)) & single & ~both["extremes"].astype(bool)]
+
+    headline = next(iter(errors.values())).metric
+    style = headline.difference_format
+    chart = Chart(
+        title=f"Gaps in {headline.title}, with and without the suspect rows",
+        table=_TABLE,
+        where={"metric": (headline.name,)},
+        split=("attribute",),
+        kind="dots",
+        x=Axis(column="difference", title="Group minus the others", format=style, reference=0),
+        y=Axis(column="group"),
+        series="rows",
+        low="low",
+        high="high",
+        people="people",
+        caption="Nothing is trained again. Suspect labels are picked from the model's errors, so "
+        "leaving them out always flatters it: this is the best that checking them could bring.",
+    )
+    behind = Table(
+        title="Gaps with and without the suspect rows",
+        table=_TABLE,
+        columns=dict.fromkeys(("metric", "group", "rows"), "text")
+        | dict.fromkeys(("difference", "low", "high"), style)
+        | {"verdict": "text", "people": "count"},
+    )
+    findings = _findings(study, after, int(suspect.sum())) if alarming else []
+    tables = {_TABLE: table[["rows", *_COLUMNS]].reset_index(drop=True)}
+    return Evidence("", findings, [chart, behind], tables)
+
+
+def _findings(study: Study, after: pd.DataFrame, suspects: int) -> list[Finding]:
+    errors = row_errors(study)
+    again = {(gap["metric"], gap["group"], gap["against"]): gap for gap in gap_records(after)}
+    gone, stay = [], []
+    for gap in worse_off(study):
+        now = again.get((gap["metric"], gap["group"], gap["against"]))
+        if gap["metric"] not in errors or now is None:
+            continue
+        metric = errors[gap["metric"]].metric
+        against = "" if gap["against"] is None else f" against {against_name(gap)}"
+        name = f"{metric.title} for {gap['group'].name}{against}"
+        if now["difference"] / gap["difference"] <= 0.5:
+            gone.append(f"{name} (from {both_sides(gap, metric)} to {both_sides(now, metric)})")
+        elif is_worse(now):
+            stay.append(name)
+    rows = counted(suspects, "suspect row")
+    findings = []
+    if gone:
+        text = (
+            f"Without the {rows}, most of the gap goes in {listed(gone, 2)}. "
+            "Check those rows before changing the model."
+        )
+        findings.append(Finding("gap_rests_on_suspects", "medium", text))
+    if stay:
+        text = (
+            f"Without the {rows}, the gap stays in {listed(stay, 2)}: cleaning will not close it."
+        )
+        findings.append(Finding("gap_without_suspects", "info", text))
+    return findings
