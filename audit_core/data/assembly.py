@@ -1,71 +1,85 @@
 """`build_dataset`: a table and its roles become the input of a task."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from audit_core.arrays import Floats, Ints
 from audit_core.config import AuditConfig
+from audit_core.data import oddities
 from audit_core.data.boxes import box_overlaps
+from audit_core.data.census import take_census
 from audit_core.data.dataset import Dataset, Intake
 from audit_core.data.demographics import demographics_of
 from audit_core.data.exclusions import exclude_rows
 from audit_core.data.features import choose_features, embedding_rows, feature_matrix
-from audit_core.data.groups import attribute_of
-from audit_core.data.labels import (
-    Labels,
-    class_labels,
-    label_is_numeric,
-    numeric_labels,
-    trial_labels,
+from audit_core.data.give_aways import check_give_aways
+from audit_core.data.labels import labels_of
+from audit_core.data.people_table import JoinedColumn, PeopleTable, read_people
+from audit_core.data.populations import (
+    is_built_in,
+    load_population,
+    match_population,
+    shares_by_group,
 )
-from audit_core.data.people_table import JoinedColumn, read_people
 from audit_core.data.reading import read_embeddings
 from audit_core.data.role_checks import MATCHERS, columns_with_roles, resolve_roles, subject_columns
 from audit_core.data.side_files import Attachments, side_file
 from audit_core.data.subjects import code_subjects, require_subject_choice, without_absent
-from audit_core.data.table import Coded, InputTable
+from audit_core.data.table import Coded, InputTable, Note
 from audit_core.errors import AuditError
+from audit_core.group import MISSING
+from audit_core.results.wording import people as count_people
 
 
 def build_dataset(
     table: InputTable, config: AuditConfig, attachments: Attachments = None
 ) -> Dataset:
     """With `attachments`, the files that `config` names are taken from there, never from disk."""
-    whole = table
-    subjects = code_subjects(
-        subject_columns(table, config), config.subject_pattern, table.row_numbers
-    )
+    id_columns = subject_columns(table, config)
+    subjects = code_subjects(id_columns, config.subject_pattern, table.row_numbers)
     people = None if config.people is None else read_people(config, attachments)
     if people:
         table = people.joined_to(table, subjects[0])
         config = config.replace(people_id=people.id_column.name)
     config = resolve_roles(table, config)
-    roles = dict(columns_with_roles(config))
     if not subjects and not config.no_subject:
-        require_subject_choice(whole, roles)
+        require_subject_choice(table, dict(columns_with_roles(config)))
 
     exclusions = exclude_rows(table, config, subjects)
-    table, subjects = _kept(table, subjects, exclusions.keep)
-    rows = len(table.row_numbers)
+    embeddings = _embeddings(config, attachments, len(table.row_numbers), exclusions.keep)
+    used, subjects = _kept(table, subjects, exclusions.keep)
+    used = replace(used, excluded=exclusions.counts, notes=(*table.notes, *exclusions.notes))
+    data = _with_populations(_assemble(used, config, subjects, people, embeddings), attachments)
+    notes = dict.fromkeys([*data.intake.notes, *_notes_on(data, table, used, people)])
+    return replace(data, intake=replace(data.intake, notes=tuple(notes)))
+
+
+def _assemble(
+    table: InputTable,
+    config: AuditConfig,
+    subjects: Sequence[Coded],
+    people: PeopleTable | None,
+    embeddings: Floats | None,
+) -> Dataset:
+    rows, columns = len(table.row_numbers), {column.name: column for column in table.columns}
+    ids = subjects[0].values if subjects else None
     person = subjects[0].codes if subjects else np.arange(rows)
     other_person = subjects[1].codes if len(subjects) > 1 else None
-    people_row = people.rows_of(subjects[0].values) if people else None
+    people_row = people.rows_of(ids) if people and ids else None
+    unlisted = [] if people_row is None else np.flatnonzero(people_row < 0).tolist()
 
-    columns = {column.name: column for column in table.columns}
-    groups = demographics_of(
-        [columns[name] for name in config.groups], config, person, other_person, people_row
-    )
+    group_columns = [columns[name] for name in config.groups]
+    groups = demographics_of(group_columns, config, person, other_person, people_row)
     config = config.replace(bins=groups.bins, reference=groups.reference)
-    labels = _labels(table, config, person, other_person)
+    labels = labels_of(table, config, None if other_person is None else person == other_person)
     config = config.replace(positive=labels.positive)
     choice = choose_features(table, config)
-    embeddings = _embeddings(config, attachments, len(whole.row_numbers), exclusions.keep)
     features, feature_names = feature_matrix(choice.columns, embeddings)
     if features is None:
         _require_no_features(config)
-    notes = [*table.notes, *exclusions.notes, *groups.notes, *labels.notes, *choice.notes]
+    notes = [*table.notes, *groups.notes, *labels.notes, *choice.notes]
 
     qualities = {name: columns[name].numbers() for name in config.qualities}
     if config.true_box:
@@ -74,24 +88,21 @@ def build_dataset(
         config = config.replace(box_format=box_format)
         notes += box_notes
 
-    taken = {*roles, *choice.ignored, *(column.name for column in choice.columns)}
-    for name in taken:
-        if people and isinstance(column := columns[name], JoinedColumn):
-            people.require_one_value_each(column.source)
-    intake = Intake(
-        rows_read=rows + sum(exclusions.counts.values()),
-        rows_used=rows,
-        people=len(subjects[0].values) if subjects else rows,
-        excluded=exclusions.counts,
-        files=table.files,
-        notes=tuple(dict.fromkeys(notes)),
-    )
+    taken = {*dict(columns_with_roles(config)), *choice.ignored, *(c.name for c in choice.columns)}
     return Dataset(
         config=config,
-        intake=intake,
+        intake=Intake(
+            rows_read=rows + sum(table.excluded.values()),
+            rows_used=rows,
+            people=rows if ids is None else len(ids),
+            excluded=table.excluded,
+            files=table.files,
+            notes=tuple(notes),
+            unlisted_ids=tuple(ids[code] for code in unlisted) if ids else (),
+        ),
         row_numbers=table.row_numbers,
         person=person,
-        subject_ids=np.array(subjects[0].values, dtype=object) if subjects else None,
+        subject_ids=None if ids is None else np.array(ids, dtype=object),
         attributes=groups.attributes,
         grouping=groups.grouping,
         cell=groups.cell,
@@ -112,30 +123,62 @@ def build_dataset(
 def _kept(
     table: InputTable, subjects: Sequence[Coded], keep: Ints | None
 ) -> tuple[InputTable, list[Coded]]:
-    if keep is not None:
-        columns = tuple(column.take(keep) for column in table.columns)
-        table = replace(table, columns=columns, row_numbers=table.row_numbers[keep])
-        subjects = [Coded(side.values, side.codes[keep]) for side in subjects]
-    # Codes are multiplied into keys of pairs, which 32 bits would not hold.
-    subjects = [Coded(side.values, side.codes.astype(np.intp, copy=False)) for side in subjects]
+    if keep is None:
+        return table, list(subjects)
+    columns = tuple(column.take(keep) for column in table.columns)
+    subjects = [Coded(side.values, side.codes[keep]) for side in subjects]
+    table = replace(table, columns=columns, row_numbers=table.row_numbers[keep])
     return table, without_absent(subjects) if subjects else []
 
 
-def _labels(table: InputTable, config: AuditConfig, person: Ints, other: Ints | None) -> Labels:
-    label = None if config.label is None else table.find(config.label, "--label")
-    if config.task == "verify" and config.scores:
-        return trial_labels(label, None if other is None else person == other, config)
-    if label is None or config.task in ("quality", *MATCHERS):
-        return Labels()
-    if label.kind == "vector":
-        raise AuditError(f"Column {label.name!r} holds lists of numbers, so it is no --label.")
-    if config.task == "dataset":
-        classes = attribute_of(label, config.bins.get(label.name), config.merge.get(label.name))
-        return Labels(classes.codes, classes.values)
-    predictions = [table.find(name, "--prediction") for name in config.predictions]
-    if label_is_numeric(label, predictions, config):
-        return numeric_labels(label, predictions, config)
-    return class_labels(label, predictions, config)
+def _with_populations(data: Dataset, attachments: Attachments) -> Dataset:
+    config = data.config
+    if not config.population:
+        return data
+    census, sources, matches, shares = take_census(data), dict(config.population), {}, {}
+    for partition in data.grouping.single:
+        if (column := partition.columns[0]) in sources:
+            groups = [group[column] for group in partition.groups]
+            population = load_population(sources[column], groups, attachments)
+            if isinstance(sources[column], str) and not is_built_in(str(sources[column])):
+                # The shares themselves repeat the audit anywhere, and name nobody's folders.
+                sources[column] = dict(population.shares)
+            names = config.population_names.get(column, {})
+            matches[column] = match_population(population, column, groups, names)
+            people = dict(zip(groups, census.people_in(partition).tolist(), strict=True))
+            shares[column] = shares_by_group(matches[column], people)
+    config = config.replace(population=sources)
+    return replace(data, config=config, populations=shares, population_matches=matches)
+
+
+def _notes_on(
+    data: Dataset, whole: InputTable, used: InputTable, people: PeopleTable | None
+) -> Iterator[Note]:
+    """What is worth telling about the finished dataset. Some of it stops the audit instead."""
+    config = data.config
+    yield from oddities.trial_notes(used, data)
+    if config.task in ("classify", "regress"):
+        yield from check_give_aways(data, {column.name for column in used.columns})
+
+    coded = {name for name in config.groups if not config.bins.get(name)}
+    if data.classes:
+        coded |= {*config.predictions, str(config.label)}
+    numeric = {name for name, _ in columns_with_roles(config)} | set(data.feature_names)
+    numeric -= {config.subject, config.other_subject, config.session, *coded}
+    columns = [c for c in used.columns if c.name in numeric or c.name in coded]
+    for column in columns:
+        if people and isinstance(column, JoinedColumn):
+            people.require_one_value_each(column.source)
+    if unlisted := len(data.intake.unlisted_ids):
+        text = (
+            f"Not in the people table: {count_people(unlisted)} of {data.people:,}. Their rows "
+            f"were kept, and their demographics from that table are {MISSING}."
+        )
+        yield Note("unlisted_people", text, serious=unlisted > 0.05 * data.people)
+    yield from oddities.unreadable_notes(whole, numeric, coded)
+    yield from oddities.missing_code_notes(data, columns)
+    yield from oddities.duplicate_notes(used, data)
+    yield from oddities.group_notes(data)
 
 
 def _embeddings(

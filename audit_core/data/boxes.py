@@ -1,7 +1,7 @@
 """Intersection over union of true and predicted boxes."""
 
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -99,4 +99,6 @@ def _box(parts: Sequence[Column], option: str) -> Floats:
 
 
 def _box_name(parts: Sequence[Column]) -> str:
-    return commonprefix([part.name for part in parts]).strip(" _-.:")
+    """What the columns' names share: `yolo` of `yolo_x1` to `yolo_y2`."""
+    letters = zip(*(part.name for part in parts), strict=False)
+    return "".join(same[0] for same in takewhile(lambda s: len(set(s)) == 1, letters)).strip(" _-.")

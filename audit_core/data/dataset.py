@@ -24,6 +24,7 @@ class Intake:
     excluded: Mapping[str, int]  # rows by reason
     files: tuple[FileRecord, ...]
     notes: tuple[Note, ...]
+    unlisted_ids: tuple[str, ...] = ()  # subjects that the people table lacks
 
     def summary(self) -> dict[str, Any]:
         """The `input` object of the JSON result."""
@@ -34,6 +35,16 @@ class Intake:
             "excluded": [{"reason": why, "rows": rows} for why, rows in self.excluded.items()],
             "files": [{"name": file.name, "sha256": file.sha256} for file in self.files],
         }
+
+
+@dataclass(frozen=True)
+class PopulationMatch:
+    """A population, and the groups of one column that stand for each of its parts."""
+
+    title: str
+    shares: Mapping[str, float]  # by the population's own names
+    members: Mapping[str, tuple[str, ...]]  # empty for a part that is absent from the data
+    unmatched: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +77,7 @@ class Dataset:
     session: Ints | None = None
 
     populations: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # column: shares
+    population_matches: Mapping[str, PopulationMatch] = field(default_factory=dict)
     spare_columns: tuple[Column, ...] = ()  # those without a role, cut to the used rows
 
     @property

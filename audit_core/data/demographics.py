@@ -74,8 +74,6 @@ def demographics_of(
 
 
 def _check_group_count(column: Column) -> None:
-    if column.kind == "vector":
-        raise AuditError(f"Column {column.name!r} holds lists of numbers, so it is no --group.")
     coded = column.text()
     if len(coded.values) > MAX_GROUPS and (count := present(coded).sum()) > MAX_GROUPS:
         way_out = (

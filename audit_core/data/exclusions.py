@@ -78,11 +78,11 @@ def _numeric(table: InputTable, name: str, option: str) -> Column:
     column = table.find(name, option)
     if column.kind == "number":
         return column
-    coded = column.text()
     for position in column.unreadable()[:1]:
         hint = " Predicted classes go to --prediction." if option == "--score" else ""
+        cell, row = column.take(np.array([position])).text(), table.row_numbers[position]
         raise AuditError(
             f"{option} needs numbers, but column {name!r} holds "
-            f"{coded.values[coded.codes[position]]!r:.40} in row {table.row_numbers[position]}.{hint}"
+            f"{next(iter(cell.values), '')!r:.40} in row {row}.{hint}"
         )
-    raise AuditError(f"{option} needs one number in each row, and column {name!r} has none.")
+    raise AuditError(f"{option} needs numbers, and column {name!r} is empty.")

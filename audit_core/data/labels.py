@@ -17,11 +17,12 @@ from audit_core.data.coding import (
     renamed,
     require_value,
 )
+from audit_core.data.groups import attribute_of
 from audit_core.data.limits import MAX_CLASSES
 from audit_core.data.notes import quoted, spelling_notes
-from audit_core.data.role_checks import is_quantity
+from audit_core.data.role_checks import MATCHERS, is_quantity
 from audit_core.data.spelling import label_key, spelling_key, unify
-from audit_core.data.table import Coded, Column, Note
+from audit_core.data.table import Coded, Column, InputTable, Note
 from audit_core.errors import AuditError
 
 TRIAL_CLASSES = ("impostor", "genuine")
@@ -55,6 +56,25 @@ class Labels:
     notes: Sequence[Note] = ()
 
 
+def labels_of(table: InputTable, config: AuditConfig, same_ids: Bools | None) -> Labels:
+    """`same_ids` says of each trial whether its two ids are equal."""
+    label = None if config.label is None else table.find(config.label, "--label")
+    if config.task == "verify" and config.scores:
+        return _trial_labels(label, same_ids, config)
+    if label is None or config.task in ("quality", *MATCHERS):
+        return Labels()
+    if config.task == "dataset":
+        edges = config.bins.get(label.name, None if is_quantity(label) else [])
+        if edges == []:
+            _check_class_count(label, label.text(), is_label=True)
+        classes = attribute_of(label, edges, config.merge.get(label.name))
+        return Labels(classes.codes, classes.values)
+    predictions = [table.find(name, "--prediction") for name in config.predictions]
+    if label_is_numeric(label, predictions, config):
+        return _numeric_labels(label, predictions, config)
+    return _class_labels(label, predictions, config)
+
+
 def label_is_numeric(label: Column, predictions: Sequence[Column], config: AuditConfig) -> bool:
     """Whether errors are distances from the label, rather than wrong classes."""
     if config.task == "regress":
@@ -78,7 +98,7 @@ def label_is_numeric(label: Column, predictions: Sequence[Column], config: Audit
     return is_quantity(label) and not all(_are_class_codes(label, p) for p in predictions)
 
 
-def numeric_labels(label: Column, predictions: Sequence[Column], config: AuditConfig) -> Labels:
+def _numeric_labels(label: Column, predictions: Sequence[Column], config: AuditConfig) -> Labels:
     values = label.numbers()
     if config.positive is not None or label.name in config.merge.keys() - config.groups:
         raise AuditError(
@@ -90,7 +110,7 @@ def numeric_labels(label: Column, predictions: Sequence[Column], config: AuditCo
     return Labels(values, (), {column.name: column.numbers() for column in predictions})
 
 
-def class_labels(label: Column, predictions: Sequence[Column], config: AuditConfig) -> Labels:
+def _class_labels(label: Column, predictions: Sequence[Column], config: AuditConfig) -> Labels:
     """Classes in natural order, except that of two classes the positive one comes second."""
     (truth, *guesses), notes = _shared_coding([label, *predictions], config)
     values, labelled = truth.values, present(truth)
@@ -128,7 +148,7 @@ def class_labels(label: Column, predictions: Sequence[Column], config: AuditConf
     return Labels(new_code[truth.codes], tuple(classes), coded, positive, notes)
 
 
-def trial_labels(label: Column | None, same_ids: Bools | None, config: AuditConfig) -> Labels:
+def _trial_labels(label: Column | None, same_ids: Bools | None, config: AuditConfig) -> Labels:
     """1 for a genuine trial: equal ids, unless a label says otherwise."""
     if label is None:
         assert same_ids is not None
@@ -203,7 +223,7 @@ def _check_prediction(column: Column, guess: Coded, label: Column, labelled: Boo
         raise AuditError(
             f"The prediction {column.name!r} holds {quoted(strangers, 3)}, but the label "
             f"{label.name!r} holds {quoted(classes, 3)}. Map one to the other with "
-            f"--merge '{column.name}:{classes[0]}={strangers[0]}', or if it is a score give --score."
+            f"--merge '{column.name}:{classes[0]}={strangers[0]}', or give it as --score."
         )
     text = (
         f"'{column.name}' predicts {quoted(strangers)}, which the label '{label.name}' never is. "

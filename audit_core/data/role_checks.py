@@ -48,6 +48,7 @@ def resolve_roles(table: InputTable, config: AuditConfig) -> AuditConfig:
         raise AuditError("--people-id needs --people, the table that it is a column of.")
     config = config.replace(**_spelled(table, config))
     _check_clashes(config)
+    _check_lists(table, config)
     _check_column_settings(config)
     task = config.task or infer_task(table, config)
     config = config.replace(
@@ -110,6 +111,15 @@ def _check_clashes(config: AuditConfig) -> None:
                     f"{option_name(field)}. Give it one role."
                 )
         roles[name].append(field)
+
+
+def _check_lists(table: InputTable, config: AuditConfig) -> None:
+    for name, field in columns_with_roles(config):
+        if not field.endswith("_box") and table.find(name, option_name(field)).kind == "vector":
+            raise AuditError(
+                f"Column {name!r} holds lists of numbers, and {option_name(field)} needs one "
+                "value in each row. Choose another column."
+            )
 
 
 def _check_column_settings(config: AuditConfig) -> None:

@@ -1,0 +1,52 @@
+"""Counting people, rather than rows, in groups."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from audit_core.arrays import Ints
+from audit_core.data.dataset import Dataset
+from audit_core.data.grouping import Partition
+
+
+@dataclass(frozen=True, eq=False)
+class Census:
+    """One entry for each person in each cell where they have rows, on either side of a trial."""
+
+    person: Ints
+    cell: Ints
+    one_cell_each: bool
+
+    def people_in(self, partition: Partition) -> Ints:
+        """A person in two groups counts in both."""
+        group, groups = partition.of_cell[self.cell], len(partition.groups)
+        if self.one_cell_each:
+            return np.bincount(group, minlength=groups)
+        return people_by(self.person, group, groups)
+
+
+def take_census(data: Dataset) -> Census:
+    person, cell = data.person, data.cell
+    if data.other_person is not None and data.other_cell is not None:
+        person = np.concatenate([person, data.other_person])
+        cell = np.concatenate([cell, data.other_cell])
+    own_cell = np.zeros(data.people, dtype=np.intp)
+    own_cell[person] = cell
+    elsewhere = own_cell[person] != cell
+    extra = pd.unique(person[elsewhere] * data.grouping.cells + cell[elsewhere])
+    return Census(
+        np.concatenate([np.arange(data.people), extra // data.grouping.cells]),
+        np.concatenate([own_cell, extra % data.grouping.cells]),
+        one_cell_each=not len(extra),
+    )
+
+
+def people_by(person: Ints, codes: Ints, size: int) -> Ints:
+    """The number of different people with each code."""
+    keys, people = person * size + codes, int(person.max(initial=0)) + 1
+    if people * size > 32 * len(keys):
+        return np.bincount(pd.unique(keys) % size, minlength=size)
+    seen = np.zeros(people * size, dtype=bool)
+    seen[keys] = True
+    return np.bincount(np.flatnonzero(seen) % size, minlength=size)

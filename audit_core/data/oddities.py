@@ -1,0 +1,217 @@
+"""Things in the used columns that are kept as they are, and that the user should know of."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from audit_core.arrays import Ints, Numbers
+from audit_core.data.coding import categories
+from audit_core.data.column_names import mentions
+from audit_core.data.dataset import Dataset
+from audit_core.data.grouping import Attribute
+from audit_core.data.id_patterns import pairing_pattern
+from audit_core.data.missing_codes import missing_codes
+from audit_core.data.notes import quoted, rows_note
+from audit_core.data.table import Column, InputTable, Note
+from audit_core.errors import AuditError
+from audit_core.group import MISSING
+from audit_core.results.wording import counted, people
+
+_MOST_COLUMNS_TOLD = 10
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+
+def unreadable_notes(table: InputTable, measured: set[str], coded: set[str]) -> list[Note]:
+    """For the columns used as numbers, and those used as classes or groups."""
+    notes = []
+    for column in table.columns:
+        if column.name not in measured and column.name not in coded:
+            continue
+        if column.kind != "number" or not len(positions := column.unreadable()):
+            continue
+        if column.name not in measured:
+            positions = positions[categories(column).codes[positions] < 0]
+        if len(positions):
+            text = (
+                f"Read as missing: {counted(len(positions), 'cell')} of the numeric column "
+                f"'{column.name}' with something other than a finite number."
+            )
+            rows = table.row_numbers[positions]
+            serious = len(rows) > 0.05 * len(table.row_numbers)
+            notes.append(rows_note("unreadable_cells", text, rows, column.name, serious=serious))
+    return _capped(notes, "cells that are not numbers")
+
+
+def missing_code_notes(data: Dataset, columns: Sequence[Column]) -> list[Note]:
+    notes = []
+    for column in columns:
+        if column.kind != "number" or not (codes := missing_codes(column.numbers())):
+            continue
+        rows = data.row_numbers[np.isin(column.numbers(), codes)]
+        banded = bool(data.config.bins.get(column.name))
+        fate = (
+            f"They are in the group {MISSING}."
+            if banded
+            else "They were used as they stand; empty them if they are not real values."
+        )
+        text = (
+            f"Column '{column.name}' has {counted(len(rows), 'cell')} of "
+            f"{' or '.join(f'{code:.0f}' for code in codes)}, which looks like a code for "
+            f"a missing value. {fate}"
+        )
+        notes.append(rows_note("missing_code", text, rows, column.name, serious=not banded))
+    return _capped(notes, "codes such as -999")
+
+
+def duplicate_notes(table: InputTable, data: Dataset) -> list[Note]:
+    if data.subject_ids is not None and data.people == data.rows and data.other_person is None:
+        return []
+    measured = list(islice(filter(_is_measured, table.columns), 2))
+    # Rows of a few categories repeat by nature, unless nearly every row has its own id.
+    if not measured and not _has_row_ids(table, data):
+        return []
+    rows: Ints = np.arange(data.rows)
+    kind: Ints = np.zeros(data.rows, dtype=np.intp)
+    if measured and measured[0].kind == "number":
+        # One sort settles the usual case, in which no measurement repeats.
+        ordered = np.sort(measured[0].numbers())
+        if np.all(ordered[1:] > ordered[:-1]):
+            return []
+    for cells in _comparable(data, list(dict.fromkeys([*measured, *table.columns]))):
+        own, values = pd.factorize(cells[rows], use_na_sentinel=False)
+        kind = pd.factorize(kind * len(values) + own)[0]
+        shared = np.bincount(kind)[kind] > 1
+        rows, kind = rows[shared], kind[shared]
+        if not len(rows):
+            return []
+    copies = data.row_numbers[rows[pd.Index(kind).duplicated()]]
+    text = (
+        f"Duplicated: {counted(len(copies), 'row')} of {data.rows:,} "
+        f"{'is' if len(copies) == 1 else 'are'} the same as an earlier row in every column. "
+        "They were kept; remove them if they are copies."
+    )
+    return [rows_note("duplicated_rows", text, copies, serious=len(copies) > 0.05 * data.rows)]
+
+
+def group_notes(data: Dataset) -> Iterator[Note]:
+    for attribute in data.attributes:
+        if len(attribute.values) == 1:
+            text = f"Column '{attribute.name}' is constant, so it has no groups to compare."
+            yield Note("constant_columns", text, attribute.name)
+        yield from _date_notes(attribute)
+        varies_by_design = attribute.name in (data.config.label, data.config.session)
+        if data.people < data.rows and not varies_by_design:
+            yield from _change_notes(attribute, data)
+
+
+def trial_notes(table: InputTable, data: Dataset) -> list[Note]:
+    """Stops where the ids of a trial table are paths, each of which would count as a person."""
+    config = data.config
+    if data.other_person is None or data.label is None:
+        return []
+    same = data.person == data.other_person
+    if config.subject_pattern is None and np.count_nonzero(same) <= data.label.sum() / 2:
+        sides = [table.find(str(name), "") for name in (config.subject, config.other_subject)]
+        if found := pairing_pattern(*sides):
+            raise AuditError(
+                f"Columns {config.subject!r} and {config.other_subject!r} seem to name files, not "
+                f"people: their cells hardly ever match, but {found.description} does. Give "
+                f"--subject-pattern '{found.pattern}', or '(.+)' to take the cells whole."
+            )
+    rows = data.row_numbers[same != (data.label == 1)]
+    if not len(rows):
+        return []
+    text = (
+        f"In {counted(len(rows), 'trial')} the label '{config.label}' disagrees with whether the "
+        "two ids are equal. The label was followed."
+    )
+    serious = len(rows) > 0.01 * data.rows
+    return [rows_note("label_against_ids", text, rows, config.label, serious=serious)]
+
+
+def _capped(notes: list[Note], what: str) -> list[Note]:
+    shown, rest = notes[:_MOST_COLUMNS_TOLD], notes[_MOST_COLUMNS_TOLD:]
+    if rest:
+        text = f"There are {what} in {quoted([str(note.column) for note in rest])} too."
+        shown.append(Note(rest[0].code, text, serious=any(note.serious for note in rest)))
+    return shown
+
+
+def _is_measured(column: Column) -> bool:
+    """Fine enough that two rows hardly ever agree by chance."""
+    if column.kind != "number":
+        return column.kind == "vector"
+    first = column.numbers()[:200]
+    return len(np.unique(first)) > max(2, min(30, len(first) // 4))
+
+
+def _has_row_ids(table: InputTable, data: Dataset) -> bool:
+    if data.subject_ids is not None and data.people >= 0.45 * data.rows:
+        return True
+    texts = [column.text() for column in table.columns if column.kind == "text"]
+    return any(len(text.values) >= max(10, 0.45 * data.rows) for text in texts)
+
+
+def _comparable(data: Dataset, columns: Sequence[Column]) -> Iterator[Numbers]:
+    """Each column in turn, as values that are equal where its cells are."""
+    for column in columns:
+        if column.kind == "vector":
+            yield from column.vectors().T
+        else:
+            yield column.numbers() if column.kind == "number" else column.text().codes
+    # As numbers, the ids 007 and 7 were equal.
+    if data.subject_ids is not None:
+        yield data.person
+    if data.config.embeddings is not None and data.features is not None:
+        yield from data.features.T
+
+
+def _date_notes(attribute: Attribute) -> list[Note]:
+    bands = {value: band for value in attribute.values if (band := _band_of_date(value))}
+    has_bands = any(re.fullmatch(r"\d+ ?- ?\d+", value) for value in attribute.values)
+    if not bands or not (has_bands or mentions(attribute.name, ("age",))):
+        return []
+    merges = " ".join(f"--merge '{attribute.name}:{band}={date}'" for date, band in bands.items())
+    text = (
+        f"Column '{attribute.name}' holds {quoted(list(bands))}: a spreadsheet seems to have "
+        f"turned {quoted(list(bands.values()))} into dates. To restore the names, give {merges}."
+    )
+    return [Note("bands_as_dates", text, attribute.name, serious=True)] if len(bands) < 9 else []
+
+
+def _band_of_date(value: str) -> str | None:
+    """`9-Mar` was typed as 3-9."""
+    parts = re.fullmatch(r"(\d\d?)[-. ]+([a-z]{3})|([a-z]{3})[-. ]+(\d\d?)", value.casefold())
+    if parts and (month := parts[2] or parts[3]) in _MONTHS:
+        ends = [_MONTHS.index(month) + 1, int(parts[1] or parts[4])]
+    elif parts := re.fullmatch(r"\d{4}-(\d\d)-(\d\d)(?:[ T]00:00:00\S*)?", value):
+        ends = [int(parts[1]), int(parts[2])]
+    else:
+        return None
+    return f"{min(ends)}-{max(ends)}"
+
+
+def _change_notes(attribute: Attribute, data: Dataset) -> list[Note]:
+    person, codes, row_numbers = data.person, attribute.codes, data.row_numbers
+    if MISSING in attribute.values:
+        known = codes != attribute.values.index(MISSING)
+        person, codes, row_numbers = person[known], codes[known], row_numbers[known]
+    first = np.zeros(data.people, dtype=codes.dtype)
+    first[person[::-1]] = codes[::-1]
+    differs = np.flatnonzero(first[person] != codes)
+    if not len(differs):
+        return []
+    count = np.count_nonzero(np.bincount(person[differs]))
+    # For most people it describes the capture, as a device does; for a few it is likely a slip.
+    slip = count < data.people / 4 and not data.config.bins.get(attribute.name)
+    text = (
+        f"Column '{attribute.name}' changes within a person for {people(count)}, who "
+        f"{'counts' if count == 1 else 'count'} in each of their groups."
+        + " Check for typing slips or shared ids."
+        * slip
+    )
+    rows = row_numbers[differs]
+    return [rows_note("changing_demographic", text, rows, attribute.name, serious=slip)]

@@ -1,0 +1,190 @@
+"""Populations that a data set should reflect, and which group stands for which."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from audit_core.config import AuditConfig
+from audit_core.data.coding import find_value, require_value
+from audit_core.data.column_names import words
+from audit_core.data.dataset import PopulationMatch
+from audit_core.data.notes import quoted
+from audit_core.data.reading import read_table
+from audit_core.data.side_files import Attachments, side_file
+from audit_core.errors import AuditError
+from audit_core.group import MISSING
+
+UNIFORM = "uniform"
+
+
+@dataclass(frozen=True)
+class Population:
+    title: str
+    shares: Mapping[str, float]
+    # For each group, other names for it or for a part of it, parted by commas.
+    aliases: Mapping[str, str] = field(default_factory=dict)
+
+
+_ASIAN = "East Asian, Southeast Asian, South East Asian, South Asian, Indian, Chinese"
+_BLACK = "African American, Black or African American, African, Caribbean, Black British"
+_MIXED = "mixed, multiracial, mixed race, multiple, two or more, two or more races"
+POPULATIONS = {
+    "brazil-2022": Population(
+        "Brazil (IBGE census, 2022)",
+        {"parda": 0.453, "branca": 0.435, "preta": 0.102, "indígena": 0.006, "amarela": 0.004},
+        {
+            "parda": f"pardo, brown, {_MIXED}",
+            "branca": "branco, white, Caucasian",
+            "preta": "preto, black",
+            "indígena": "indigenous",
+            "amarela": "amarelo, yellow, Asian, East Asian",
+        },
+    ),
+    "us-2020": Population(
+        "the United States (Census Bureau, 2020)",
+        {
+            "White": 0.578,
+            "Hispanic": 0.187,
+            "Black": 0.121,
+            "Asian": 0.059,
+            "two or more": 0.041,
+            "American Indian or Alaska Native": 0.007,
+            "other": 0.005,
+            "Pacific Islander": 0.002,
+        },
+        {
+            # The 2020 census counted people of Middle Eastern origin as White.
+            "White": "Caucasian, non-Hispanic White, European, Middle Eastern",
+            "Hispanic": "Latino, Latina, Latinx, Latino Hispanic, Hispanic or Latino",
+            "Black": _BLACK,
+            "Asian": _ASIAN,
+            "two or more": _MIXED,
+            "American Indian or Alaska Native": "Native American, American Indian, Alaska Native",
+            "other": "some other race",
+            "Pacific Islander": "Native Hawaiian, Native Hawaiian or other Pacific Islander",
+        },
+    ),
+    "england-wales-2021": Population(
+        "England and Wales (ONS census, 2021)",
+        {"White": 0.817, "Asian": 0.093, "Black": 0.040, "mixed": 0.029, "other": 0.021},
+        {
+            "White": "Caucasian, White British, European",
+            "Asian": f"Asian British, Pakistani, Bangladeshi, {_ASIAN}",
+            "Black": _BLACK,
+            "mixed": _MIXED,
+            "other": "Arab, Middle Eastern",
+        },
+    ),
+}
+_COMMON_ALIASES = ("f, female, woman, women", "m, male, man, men")
+
+
+def is_built_in(name: str) -> bool:
+    return name.casefold() in (*POPULATIONS, UNIFORM)
+
+
+def load_population(
+    source: str | Mapping[str, float], groups: Sequence[str], attachments: Attachments
+) -> Population:
+    """A built-in population, `uniform` over the groups, a mapping, or a file of two columns."""
+    if not isinstance(source, str):
+        return Population("the population given", _normalised(source))
+    if source.casefold() == UNIFORM:
+        known = [group for group in groups if group != MISSING]
+        return Population("equal shares", _normalised(dict.fromkeys(known, 1.0)))
+    if source.casefold() in POPULATIONS:
+        return POPULATIONS[source.casefold()]
+    if (
+        not Path(source).suffix
+        and Path(source).name == source
+        and source not in (attachments or ())
+    ):
+        raise AuditError(
+            f"There is no population {source!r}. Give --population one of "
+            f"{', '.join([*POPULATIONS, UNIFORM])}, or a file of names and shares."
+        )
+    return load_population(_read_shares(source, attachments), groups, attachments)
+
+
+def match_population(
+    population: Population, column: str, groups: Sequence[str], names: Mapping[str, str]
+) -> PopulationMatch:
+    """`names` maps a group to the population's name for it; the rest are matched by name."""
+    targets = list(population.shares)
+    target_of = {
+        groups[require_value(groups, group, column, "--population-name")]: _target(targets, name)
+        for group, name in names.items()
+    }
+    by_alias = _alias_index(population)
+    for group in groups:
+        if group not in target_of and group != MISSING:
+            same = find_value(targets, group)
+            if target := by_alias.get(tuple(words(group))) if same is None else targets[same]:
+                target_of[group] = target
+    if not target_of:
+        raise AuditError(
+            f"No group of column {column!r} ({quoted(groups)}) has a name that the population "
+            f"uses ({quoted(targets, 8)}). Map them with --population-name, such as "
+            f"'{column}:{groups[0]}={targets[0]}', or rename them with --merge."
+        )
+    members = {t: tuple(group for group in groups if target_of.get(group) == t) for t in targets}
+    unmatched = tuple(group for group in groups if group not in target_of and group != MISSING)
+    return PopulationMatch(population.title, population.shares, members, unmatched)
+
+
+def shares_by_group(match: PopulationMatch, people: Mapping[str, int]) -> dict[str, float]:
+    """Under the data's own names. Groups that stand for one share divide it as their people do."""
+    shares = {name: match.shares[name] for name, groups in match.members.items() if not groups}
+    for name, groups in match.members.items():
+        total = sum(people[group] for group in groups)
+        shares |= {group: match.shares[name] * people[group] / total for group in groups}
+    return shares
+
+
+def _target(targets: Sequence[str], name: str) -> str:
+    if (position := find_value(targets, name)) is None:
+        raise AuditError(
+            f"--population-name maps a group to {name!r}, which the population does not have. "
+            f"Its groups are {quoted(targets, 12)}."
+        )
+    return targets[position]
+
+
+def _alias_index(population: Population) -> dict[tuple[str, ...], str]:
+    index = {}
+    for name in population.shares:
+        common = [aliases for aliases in _COMMON_ALIASES if name.casefold() in aliases.split(", ")]
+        for alias in ", ".join([population.aliases.get(name, ""), *common]).split(", "):
+            index[tuple(words(alias))] = name
+    # Without their signs, `<40` and `40+` would be one name.
+    index |= {tuple(words(n)): n for n in population.shares if not any(map(str.isdigit, n))}
+    index.pop((), None)
+    return index
+
+
+def _normalised(shares: Mapping[str, float]) -> dict[str, float]:
+    total = math.fsum(shares.values())
+    if total <= 0 or min(shares.values()) < 0:
+        raise AuditError(
+            "--population needs shares, percentages or counts that are not negative or all zero."
+        )
+    return dict(shares) if math.isclose(total, 1) else {n: s / total for n, s in shares.items()}
+
+
+def _read_shares(name: str, attachments: Attachments) -> dict[str, float]:
+    table = read_table(side_file(name, "--population", attachments), AuditConfig())
+    groups, *others = table.columns
+    numeric = [column for column in others if column.kind == "number"]
+    if not numeric:
+        raise AuditError(
+            f"The --population file {Path(name).name!r} needs two columns: each group's name, "
+            "then its share or count."
+        )
+    names, values = groups.text(), numeric[-1].numbers()
+    for row in table.row_numbers[(names.codes < 0) | np.isnan(values)][:1]:
+        raise AuditError(f"Row {row} of the --population file lacks a name or a share. Fill it in.")
+    totals = np.bincount(names.codes, values, len(names.values))
+    return dict(zip(names.values, totals.tolist(), strict=True))
