@@ -1,6 +1,7 @@
 """How a text file is written: its encoding and its separator."""
 
 import codecs
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -31,14 +32,18 @@ def to_utf8(name: str, content: bytes, encoding: str | None) -> tuple[bytes, str
     if encoding is None:
         from charset_normalizer import from_bytes
 
-        match = from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-        if match is None:
+        # The detector is tuned for prose, and takes valid UTF-8 that is full of bars for noise.
+        # So noise is allowed, and of the encodings that fit, the strictest wins.
+        matches = from_bytes(
+            content, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        )
+        if not matches:
             raise AuditError(
                 f"{name} is not a table in UTF-8, UTF-16 or Windows-1252. "
                 "Save it as UTF-8 CSV, or name its encoding with --encoding."
             )
-        encoding = match.encoding
-        del match
+        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index)
+        del matches  # each holds a copy of the text
     try:
         encoding = codecs.lookup(encoding).name
         if encoding != "utf-8":
@@ -72,7 +77,7 @@ def find_dialect(name: str, content: bytes, config: AuditConfig) -> Dialect:
     description = SEPARATOR_NAMES.get(separator, "none" if separator == NO_SEPARATOR else separator)
     if separator == " ":
         content, separator = _squeeze(content, lines)
-    elif any(f'{separator} "' in line for line in lines):
+    elif _pads_quotes(lines, separator):
         content = content.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
     return Dialect(content, separator, _quote(lines, separator), description)
 
@@ -110,6 +115,8 @@ def _sniff(lines: list[str]) -> str:
         for separator in SEPARATOR_NAMES
         if 2 * sum(separator in line for line in shapes) >= len(shapes)
     ]
+    if candidates == [" "] and " " not in shapes[0] and not re.search(r"\d", text):
+        return NO_SEPARATOR  # a list of phrases
     if len(candidates) < 2:
         return candidates[0] if candidates else NO_SEPARATOR
     dialect = Sniffer().sniff("\n".join(shapes)[:20_000], delimiters=candidates)
@@ -123,6 +130,8 @@ def _is_one_column(name: str, lines: list[str], config: AuditConfig) -> bool:
         return False
     if not number.fullmatch(lines[0]):
         return "," not in lines[0]
+    if config.header_row:
+        return False
     if config.decimal == "," or any(re.search(r",0[0-9]|^[^,]*$", line) for line in lines):
         return True
     raise AuditError(
@@ -148,6 +157,12 @@ def _squeeze(content: bytes, lines: list[str]) -> tuple[bytes, str]:
         content = content.replace(end + gap, end).replace(gap + end, end)
     content = content.strip(b" ")
     return (content.replace(gap, b"\t"), "\t") if wide_gaps else (content, " ")
+
+
+def _pads_quotes(lines: list[str], separator: str) -> bool:
+    """Whether quoted cells start after a space, where a parser would not see the quote."""
+    outside_quotes = re.sub(r'"[^"]*"', '"', "\n".join(lines))
+    return f'{separator} "' in outside_quotes
 
 
 def _quote(lines: list[str], separator: str) -> str:

@@ -16,6 +16,7 @@ Row = Sequence[str]
 SAMPLE_ROWS = 200
 _SAMPLE_COLUMNS = 40  # from each end
 _RULE = re.compile(r":?[-=_+]{3,}:?")
+_DIGITS = re.compile(r"[0-9]+")
 _BRACKETED = re.compile(r"\(.*\)|\[.*\]")
 
 
@@ -107,12 +108,13 @@ def _top_row(table: Sequence[Row], numeric: Sequence[int]) -> tuple[int, bool]:
         start = next((index for index in wide if _count(table[index]) >= usual), wide[0])
     if _names_columns(table[start], table[start + 1 :], numeric, certain=start > wide[0]):
         return start, True
-    above = [index for index in wide if index < start]
-    if above:
-        return max(above, key=lambda index: _count(table[index])), True
-    # A thinly filled row of numbers is still data, and a lone name beside an index is a header.
-    while start and numeric and _fits(table[start - 1], numeric):
+    while start and _belongs(table[start - 1], table[start:], numeric):
         start -= 1
+    above = [index for index in wide if index < start]
+    plain = [index for index in above if not table[index][0].startswith("# ")]
+    if above:
+        return max(plain or above[-1:], key=lambda index: _count(table[index])), True
+    # A lone name beside an unnamed index is a header too.
     if start and not table[start - 1][0] and _count(table[start - 1]) == usual - 1:
         return start - 1, True
     return start, False
@@ -132,6 +134,21 @@ def _fits(row: Row, numeric: Sequence[int]) -> bool:
     return numbers > sum(_is_word(row[column]) for column in numeric)
 
 
+def _belongs(row: Row, below: Sequence[Row], numeric: Sequence[int]) -> bool:
+    """Whether a row with few numbers or none is data all the same."""
+    return all(
+        not _is_word(cell) if column in numeric else _is_like(cell, [r[column] for r in below])
+        for column, cell in enumerate(row)
+        if cell
+    )
+
+
+def _is_like(cell: str, values: Sequence[str]) -> bool:
+    """Whether a cell is one of a column's values, give or take its digits."""
+    shape = _DIGITS.sub("0", cell.casefold())
+    return any(shape == _DIGITS.sub("0", value.casefold()) for value in values)
+
+
 def _names_columns(row: Row, below: Sequence[Row], numeric: Sequence[int], certain: bool) -> bool:
     """Whether a row that could pass for data is a header, such as `id, sex, 0, 1, 2`.
 
@@ -144,9 +161,11 @@ def _names_columns(row: Row, below: Sequence[Row], numeric: Sequence[int], certa
             strangers += _is_word(cell)
         elif cell:
             values = [other[column].casefold() for other in others]
-            if cell.casefold() in values:
+            if _is_like(cell, values):
                 regulars += 1
-            elif 2 * len(set(values)) <= len(values) or _unlike_ids(cell, values):
+            elif _unlike_ids(cell, values):
+                strangers += 2
+            elif 2 * len(set(values)) <= len(values):
                 strangers += 1
     if not numeric:
         return strangers >= regulars and (strangers > 0 or not certain)
@@ -166,7 +185,9 @@ def _names_columns(row: Row, below: Sequence[Row], numeric: Sequence[int], certa
         )
         if len(numbers) == 1:
             return not certain and strangers > 0 and (fractions or strangers > 1)
-        return len(numbers) > 3 or (not certain and (fractions or strangers > 0))
+        if certain:
+            return numbers[0] == "0" and len(numbers) > 3 and (fractions or strangers > 0)
+        return len(numbers) > 3 or fractions or strangers > 0
     return (
         not certain
         and len(numbers) > 1
@@ -190,7 +211,8 @@ def _are_measured_positions(numbers: Sequence[str]) -> bool:
 
 
 def _unlike_ids(cell: str, values: Sequence[str]) -> bool:
-    return not re.search(r"\d", cell) and all(re.search(r"\d", value) for value in values if value)
+    ids = [value for value in values if value]
+    return bool(ids) and not _DIGITS.search(cell) and all(map(_DIGITS.search, ids))
 
 
 def _is_units(row: Row, numeric: Sequence[int]) -> bool:

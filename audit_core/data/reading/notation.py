@@ -40,7 +40,7 @@ def standardise_numbers(grid: Grid, decimal: str | None) -> None:
     marked = [
         index
         for index in texts
-        if holds_any(grid.columns[index], _SIGNS) and may_be_numbers(grid.columns[index])
+        if _has_signs(grid.columns[index]) and may_be_numbers(grid.columns[index])
     ]
     if not marked and decimal != ",":
         _tell_percentages(grid, texts)
@@ -79,6 +79,12 @@ def standardise_numbers(grid: Grid, decimal: str | None) -> None:
         )
         grid.notes.append(Note("thousands", text, borrowed[0], serious=True))
     _tell_percentages(grid, numeric)
+
+
+def _has_signs(cells: Cells) -> bool:
+    if holds_any(cells, _SIGNS):
+        return True
+    return bool(pc.any(pc.match_substring_regex(cells.slice(0, 64), r"\.[0-9]{3}\.")).as_py())
 
 
 def _mark_shown(cells: Cells) -> str | None:

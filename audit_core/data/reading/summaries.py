@@ -12,6 +12,7 @@ from audit_core.data.reading.grid import Grid
 from audit_core.results.wording import counted
 
 _LAST_ROWS = 12
+_PROSE = re.compile(r"^[#*]|^\(.* .*\)$|[^\W\d]:( |$)|(\S+ ){3}")
 _TOTALS = re.compile(
     r"((grand|sub|overall)[ -]?)?"
     r"(totals?|totale?s?|totaal|totalt|sums?|summe|somme|suma|soma|gesamt\w*|insgesamt|итого|合計|合计)"
@@ -124,7 +125,12 @@ def _is_totals(grid: Grid, row: tuple[str, ...], position: int) -> bool:
     out_of_place = all(re.search(r"\d", cell) for cell in above)
     if _TOTALS.fullmatch(label) and (out_of_place or not all(row)):
         return True
-    return has_gap or (out_of_place and len(above) > 2) or _adds_up(grid, row, position)
+    is_name_too = label.casefold() in ("min", "max")
+    return (
+        (has_gap and not is_name_too)
+        or (out_of_place and len(above) > 2)
+        or _adds_up(grid, row, position)
+    )
 
 
 def _adds_up(grid: Grid, row: tuple[str, ...], position: int, every: bool = False) -> bool:
@@ -152,13 +158,12 @@ def _is_remark(
     above = [cell for cell in _some_above(grid, filled[0], position) if cell]
     if is_number(first) or len(filled) > 2:
         return False
-    prose = re.compile(r"\w[\s:]|^[#*]")
-    unlike = bool(prose.search(first)) and not any(prose.search(cell) for cell in above)
+    unlike = bool(_PROSE.search(first)) and not any(map(_PROSE.search, above))
     if len(filled) == len(row):
         return unlike and (len(row) == 1 or first.endswith(":"))
     thin = [other for other in before if sum(map(bool, other)) <= 2]
     after_gap = any(not any(other) for other in thin) and before[-1] in thin
-    lone_word = len(filled) == 1 and not re.search(r"\d", first)
-    if lone_word and all(re.search(r"\d", cell) for cell in above):
+    no_id = not re.search(r"\d", first) or (" " in first and not any(" " in cell for cell in above))
+    if len(filled) == 1 and no_id and all(re.search(r"\d", cell) for cell in above):
         return True
-    return unlike or (after_gap and bool(prose.search(first)))
+    return unlike or (after_gap and " " in first)

@@ -1,0 +1,42 @@
+import io
+import pickle
+
+import numpy as np
+import pytest
+
+from audit_core.data.reading import read_embeddings
+from audit_core.data.table import Upload
+from audit_core.errors import AuditError
+
+MATRIX = np.arange(6).reshape(3, 2)
+
+
+def saved(array):
+    stream = io.BytesIO()
+    np.save(stream, array)
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    "array", [MATRIX, np.asfortranarray(MATRIX), MATRIX.astype(">f4"), MATRIX[:, None].astype("f2")]
+)
+def test_an_array_reads_alike_from_memory_and_from_a_file(array):
+    for source in (array, Upload("e.npy", saved(array))):
+        assert read_embeddings(source).tolist() == [[0, 1], [2, 3], [4, 5]]
+    assert array.flags.writeable
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (saved(np.array([{}], dtype=object)), "never opened"),
+        (pickle.dumps(MATRIX), "not a .npy file"),
+        (saved(MATRIX)[:-8], "cut off"),
+        (saved(MATRIX).replace(b"(3, 2), }         ", b"(3000000000, 2), }"), "cut off"),
+        (saved(np.arange(3)), r"shape \(3,\)"),
+        (saved(np.array([["a"]])), "plain numbers"),
+    ],
+)
+def test_anything_else_is_refused(content, message):
+    with pytest.raises(AuditError, match=message):
+        read_embeddings(Upload("e.npy", content))
