@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from audit_core.arrays import Floats, Numbers
+from audit_core.arrays import Bools, Floats, Ints, Numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,10 @@ class Outputs:
             _stacked([part.probabilities for part in parts]),
             _stacked([None if part.nearest is None else part.nearest[:, :depth] for part in parts]),
         )
+
+    def select(self, keep: Bools | Ints) -> "Outputs":
+        optional = (self.score, self.probabilities, self.nearest)
+        return Outputs(self.predicted[keep], *(None if v is None else v[keep] for v in optional))
 
     def at(self, threshold: float | None) -> "Outputs":
         """Decided by the score: positive at or above the threshold."""

@@ -1,0 +1,93 @@
+"""One neighbour search that skips each row's own person.
+
+A fold's scaling only weights the features, and its medians only fill known places, so all the
+folds' distances are still products with one fixed matrix.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from audit_core.arrays import Floats, Ints
+from audit_core.tasks.learners.neighbours import TIE, Search, query_blocks, smallest
+from audit_core.tasks.shortcuts.left_out import LeftOut
+
+_Distances = Callable[[slice], tuple[Floats, Floats]]
+
+
+def nearest_of_others(
+    left_out: LeftOut, metric: str, count: int, report: Callable[[float], None]
+) -> Ints:
+    """Each row's nearest rows among other people's, as its own fold measures distance."""
+    person, rows = left_out.person, len(left_out.person)
+    distances = _measure(left_out, metric)
+    alone = len(left_out.refit) == rows
+    found = np.empty((rows, count), dtype=np.intp)
+    for block in query_blocks(rows, rows):
+        report(block.start / rows)
+        apart, magnitude = distances(block)
+        if alone:
+            np.fill_diagonal(apart[:, block], np.inf)
+        else:
+            apart[person[block, None] == person] = np.inf
+        found[block] = smallest(apart, magnitude, count)
+    return found
+
+
+def _measure(left_out: LeftOut, metric: str) -> _Distances:
+    if left_out.variance is None and not len(left_out.gaps):
+        search = Search(left_out.values, metric)
+        return lambda block: search.distances(left_out.values[block])
+    return _manhattan(left_out) if metric == "manhattan" else _by_products(left_out, metric)
+
+
+def _by_products(left_out: LeftOut, metric: str) -> _Distances:
+    values, gaps = left_out.values, left_out.gaps
+    powers = np.hstack([values, values**2, left_out.missing])
+
+    def distances(block: slice) -> tuple[Floats, Floats]:
+        who, query = left_out.person[block], left_out.tested(block)
+        fill = left_out.fill[who]
+        weight = np.ones_like(query) if left_out.variance is None else 1 / left_out.variance[who]
+
+        def quadratic(linear: Floats, square: Floats) -> Floats:
+            """Σ linear·x + square·x² over the features of every row x, as imputed by each fold."""
+            filled = linear[:, gaps] * fill + square[:, gaps] * fill**2
+            return np.hstack([linear, square, filled]) @ powers.T
+
+        if metric == "euclidean":
+            return quadratic(-2 * weight * query, weight), (weight * query**2).sum(axis=1)
+        centre = np.zeros_like(query) if left_out.centre is None else left_out.centre[who]
+        query -= centre
+        length = np.sqrt((weight * query**2).sum(axis=1, keepdims=True))
+        direction = weight * query / np.where(length > 0, length, 1)
+        along = quadratic(direction, np.zeros_like(query))
+        along -= (direction * centre).sum(axis=1, keepdims=True)
+        offset = (weight * centre**2).sum(axis=1, keepdims=True)
+        squared = quadratic(-2 * weight * centre, weight) + offset
+        squared[squared <= TIE * offset] = np.inf  # a row at the centre has no direction
+        return -along / np.sqrt(squared), np.ones(len(query))
+
+    return distances
+
+
+def _manhattan(left_out: LeftOut) -> _Distances:
+    from scipy.spatial.distance import cdist
+
+    imputed = left_out.values.copy()
+    row, gap = np.nonzero(left_out.missing)
+
+    def distances(block: slice) -> tuple[Floats, Floats]:
+        who, query = left_out.person[block], left_out.tested(block)
+        weight = np.ones_like(query)
+        if left_out.variance is not None:
+            weight = left_out.variance[who] ** -0.5
+        apart = np.empty((len(query), len(imputed)))
+        # Absolute differences do not expand into products, so each fold takes its own pass.
+        for fold in np.unique(who):
+            own = np.flatnonzero(who == fold)
+            imputed[row, left_out.gaps[gap]] = left_out.fill[fold, gap]
+            apart[own] = cdist(query[own], imputed, "cityblock", w=weight[own[0]])
+        return apart, (weight * np.abs(query)).sum(axis=1)
+
+    return distances
