@@ -1,5 +1,6 @@
 """Limits for the difference between two estimates."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,14 +21,20 @@ class Contrast:
         return self.first.value - self.second.value
 
     def limits(self, level: float | Floats, factor: float = 1.0) -> tuple[Any, Any]:
-        """Of first − factor · second, by MOVER (Zou and Donner), which keeps each side's skew."""
-        a, b = self.first.value, self.second.value
-        (a_low, a_high), (b_low, b_high) = self.first.limits(level), self.second.limits(level)
-        centre = a - factor * b
-        return (
-            centre - self._reach(a - a_low, factor * (b_high - b)),
-            centre + self._reach(a_high - a, factor * (b - b_low)),
-        )
+        """Of first − factor · second."""
+        first = (self.first.value, *self.first.limits(level))
+        second = (self.second.value, *self.second.limits(level))
+        return mover(first, [factor * side for side in second], self.correlation)
 
-    def _reach(self, one: Any, other: Any) -> Any:
-        return np.sqrt(np.maximum(one**2 + other**2 - 2 * self.correlation * one * other, 0))
+
+def mover(first: Sequence[Any], second: Sequence[Any], correlation: Any = 0.0) -> tuple[Any, Any]:
+    """Limits of first − second, each a value with its lower and upper limit.
+
+    MOVER (Zou and Donner) keeps each side's skew.
+    """
+    (a, a_low, a_high), (b, b_low, b_high) = first, second
+
+    def reach(one: Any, other: Any) -> Any:
+        return np.sqrt(np.maximum(one**2 + other**2 - 2 * correlation * one * other, 0))
+
+    return a - b - reach(a - a_low, b_high - b), a - b + reach(a_high - a, b - b_low)
