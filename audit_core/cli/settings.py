@@ -9,7 +9,7 @@ from typing import Any
 from audit_core.cli.files import read_file
 from audit_core.cli.options import OPTIONS
 from audit_core.config import AuditConfig
-from audit_core.data.populations import POPULATIONS
+from audit_core.data.populations import POPULATIONS, UNIFORM
 from audit_core.errors import AuditError
 from audit_core.report.command import BOX_FIELDS
 from audit_core.report.config_file import from_toml
@@ -42,7 +42,7 @@ def side_files(config: AuditConfig) -> list[str]:
 
 
 def _is_file(population: object) -> bool:
-    return isinstance(population, str) and population not in (*POPULATIONS, "uniform")
+    return isinstance(population, str) and population not in (*POPULATIONS, UNIFORM)
 
 
 def _located(fields: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -3,10 +3,12 @@
 import os
 import shutil
 import sys
+import time
 
 from audit_core.report.literal import terminal_text
 
 _CLEAR_LINE = "\r\x1b[K"
+_QUIET_SECONDS = 3
 
 
 def show(text: str) -> None:
@@ -38,25 +40,38 @@ def wants_colour() -> bool:
 
 
 class ProgressLine:
-    """Rewrites one line of a terminal. In a log, each step gets one line."""
+    """Rewrites one line of a terminal. In a log, each step gets one line.
 
-    # Input is checked in the first moments, so a refusal is the only message in a log.
+    A log's first lines are held back, so that a prompt refusal is the only message in it.
+    """
+
     def __init__(self) -> None:
         self._live = sys.stderr.isatty()
-        self._seen: set[str] = set()
+        self._quiet_until = time.monotonic() + _QUIET_SECONDS
+        self._steps: list[str] = []
+        self._logged = 0
         self._line = ""
 
     def __call__(self, step: str, done: float) -> None:
         if self._live:
-            line = terminal_text(f"{step} {done:.0%}" if done else step)
-            if line != self._line:
-                self._line = line
-                fitted = line[: shutil.get_terminal_size().columns - 1]
-                print(_CLEAR_LINE + fitted, end="", file=sys.stderr, flush=True)
-        elif step not in self._seen:
-            self._seen.add(step)
-            tell(step)
+            self._rewrite(terminal_text(f"{step} {done:.0%}" if done else step))
+            return
+        if step not in self._steps:
+            self._steps.append(step)
+        if time.monotonic() > self._quiet_until:
+            self._log()
 
-    def clear(self) -> None:
-        if self._live:
-            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+    def finish(self) -> None:
+        self._rewrite("")
+        self._log()
+
+    def _rewrite(self, line: str) -> None:
+        if line != self._line:
+            self._line = line
+            fitted = line[: shutil.get_terminal_size().columns - 1]
+            print(_CLEAR_LINE + fitted, end="", file=sys.stderr, flush=True)
+
+    def _log(self) -> None:
+        waiting, self._logged = self._steps[self._logged :], len(self._steps)
+        for step in waiting:
+            tell(step)

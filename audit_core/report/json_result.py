@@ -43,6 +43,17 @@ def to_json(result: Result) -> str:
     return pydantic_core.to_json(to_dict(result), inf_nan_mode="null").decode() + "\n"
 
 
+def section_to_dict(section: Section) -> dict[str, Any]:
+    """A section that stands alone and has no private columns, such as two results compared."""
+    evidence = section.evidence
+    return {
+        "format": FORMAT,
+        "answer": evidence.answer,
+        "findings": [_finding(finding) for finding in evidence.findings],
+        "tables": {name: _records(table) for name, table in evidence.tables.items()},
+    }
+
+
 def from_json(content: bytes | str) -> Result:
     """Reopen what `to_json` wrote. Nothing in it is run, and no file that it names is read."""
     from audit_core.report.json_schema import SavedResult

@@ -14,7 +14,7 @@ from audit_core.measures.metrics import METRICS
 from audit_core.report.cells import VERDICT_WORDS, sentence_case, words
 from audit_core.report.literal import terminal_text
 from audit_core.report.outcome import SEVERITY_WORDS, extent, outcome, source_names, task_words
-from audit_core.report.views import display_frame, view_title, views
+from audit_core.report.views import display_frame, figure_columns, full_title, leading_rows, views
 from audit_core.results.blocks import Format, Table, Text
 from audit_core.results.result import Result
 from audit_core.results.section import Finding, Section
@@ -55,14 +55,13 @@ def section_text(section: Section, width: int = 100, colour: bool = False) -> st
             parts += [_text(""), _text(block.text, "bold" if block.role == "heading" else "")]
         elif isinstance(block, Table) and not block.folded:
             for label, frame in views(block, evidence.tables)[:_MOST_TABLES]:
-                title = " · ".join(filter(None, [block.title, view_title(label)]))
-                parts += _table(title, block, frame)
+                parts += _table(full_title(block, label), block, frame)
     return _rendered(parts, width, colour)
 
 
 def table_text(frame: pd.DataFrame, width: int = 100) -> str:
     """A frame of text, in aligned columns."""
-    return _rendered([_grid(frame, right=())], width, colour=False)
+    return _rendered([_grid(frame)], width, colour=False)
 
 
 def _rendered(parts: Iterable[RenderableType], width: int, colour: bool) -> str:
@@ -136,19 +135,15 @@ def _representation(result: Result) -> list[RenderableType]:
 
 
 def _table(title: str, block: Table, frame: pd.DataFrame) -> list[RenderableType]:
-    kept = frame.reset_index(drop=True)
-    if "verdict" in kept:
-        urgent = (kept["verdict"] == "gap") | (kept.index == 0)
-        kept = kept.loc[urgent.sort_values(ascending=False, kind="stable").index[:_MOST_ROWS]]
-    shown = display_frame(block, kept.sort_index().head(_MOST_ROWS))
-    right = [name for name in shown if shown[name].str.match(r"[-+–]?\d|–$").all()]
-    parts = [*_heading(title), _grid(shown, right)]
+    shown = display_frame(block, leading_rows(frame, _MOST_ROWS))
+    parts = [*_heading(title), _grid(shown)]
     if len(frame) > _MOST_ROWS:
         parts.append(_text(f"  Only {_MOST_ROWS} of {len(frame):,} rows are shown.", "dim"))
     return parts
 
 
-def _grid(frame: pd.DataFrame, right: Sequence[object]) -> RenderableType:
+def _grid(frame: pd.DataFrame) -> RenderableType:
+    right = figure_columns(frame)
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="dim")
     grid.padding = (0, 1, 0, 0)
     for name in frame.columns:

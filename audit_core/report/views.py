@@ -1,5 +1,6 @@
 """The rows that a block shows, and the blocks that may be shared."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, overload
@@ -7,7 +8,7 @@ from typing import Any, TypeAlias, overload
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Ints
+from audit_core.arrays import Bools, Floats, Ints
 from audit_core.report.cells import column_words, distinct, heading, words
 from audit_core.results.blocks import Block, Chart, Format, Table, TableView
 from audit_core.results.section import Section
@@ -15,6 +16,7 @@ from audit_core.results.wording import UNDEFINED, span
 
 View: TypeAlias = tuple[dict[str, str], pd.DataFrame]
 _ATTRIBUTE = "attribute"
+_FIGURE = re.compile(r"(?:[-+–\d.,%×e]| to | points)+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +86,34 @@ def view_title(label: Mapping[str, str]) -> str:
     )
 
 
+def full_title(block: TableView, label: Mapping[str, str]) -> str:
+    return " · ".join(filter(None, [block.title, view_title(label)]))
+
+
+def worst_first(found: Views) -> Views:
+    """For an output that draws only a few: views with a gap, then those of single attributes."""
+    gaps = has_gap(found.table)
+
+    def rank(view: int) -> tuple[bool, bool]:
+        label = found.labels[view]
+        return not gaps[found.rows[view]].any(), " × " in label.get(_ATTRIBUTE, "")
+
+    order = sorted(range(len(found)), key=rank)
+    return Views([found.labels[i] for i in order], [found.rows[i] for i in order], found.table)
+
+
+def has_gap(frame: pd.DataFrame) -> Bools:
+    if "verdict" not in frame:
+        return np.zeros(len(frame), dtype=bool)
+    return frame["verdict"].isin(["gap"]).to_numpy()
+
+
+def leading_rows(frame: pd.DataFrame, most: int) -> pd.DataFrame:
+    """In their own order: the first row, those with a gap, and then the first of the rest."""
+    urgent = has_gap(frame) | (np.arange(len(frame)) == 0)
+    return frame.take(np.sort(np.argsort(~urgent, kind="stable")[:most]))
+
+
 def shown_columns(block: TableView, frame: pd.DataFrame) -> dict[str, Format]:
     """A table's chosen columns; otherwise all, with counts and plain numbers told apart."""
     if isinstance(block, Table) and block.columns:
@@ -109,7 +139,12 @@ def display_frame(block: TableView, frame: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(shown)
 
 
-def numbers(column: "pd.Series[Any]") -> np.ndarray[Any, np.dtype[np.float64]]:
+def figure_columns(shown: pd.DataFrame) -> set[str]:
+    """The columns of a displayed frame that hold only figures, and so align on the right."""
+    return {name for name in shown.columns if all(map(_FIGURE.fullmatch, shown[name].tolist()))}
+
+
+def numbers(column: "pd.Series[Any]") -> Floats:
     """A column as doubles, NaN where it holds no number."""
     return pd.to_numeric(column, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
 

@@ -43,7 +43,7 @@ def run(options: Namespace) -> int:
     contents = {name: _WRITERS[flag](audit) for flag, name in outputs.items()}
     if options.charts is not None:
         contents |= _charts(audit, Path(options.charts), [*inputs, *outputs.values()])
-    progress.clear()
+    progress.finish()
     for name, content in contents.items():
         write_file(name, content)
 

@@ -23,7 +23,7 @@ from audit_core.report.plot.marks import (
 )
 from audit_core.report.plot.scales import Ruler, categories, ruler, wrapped
 from audit_core.report.plot.series import Series, guide, hovers, limits, segments, split_series
-from audit_core.report.views import numbers
+from audit_core.report.views import has_gap, numbers
 from audit_core.results import wording
 from audit_core.results.blocks import Chart
 
@@ -101,11 +101,10 @@ def _fitted(chart: Chart, frame: pd.DataFrame, most: int) -> tuple[pd.DataFrame,
     most = min(most, max(1, _MOST_MARKS * len(values) // max(len(frame), 1)))
     if len(values) <= most:
         return frame, ""
-    has_gap = np.zeros(len(values), dtype=bool)
-    if "verdict" in frame:
-        has_gap[row[frame["verdict"].isin(["gap"]).to_numpy()]] = True
-    kept = np.argsort(~has_gap, kind="stable")[:most]
-    order = ", gaps first" if has_gap.any() else ""
+    urgent = np.bincount(row, has_gap(frame)) > 0
+    order = ", gaps first" if urgent.any() else ""
+    urgent[0] = True
+    kept = np.argsort(~urgent, kind="stable")[:most]
     remark = f"Only {most} of {len(values):,} are drawn{order}."
     return frame[np.isin(row, kept)].head(_MOST_MARKS), remark
 
