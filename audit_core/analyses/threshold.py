@@ -117,7 +117,7 @@ def _curve(dataset: Dataset, evaluation: Evaluation) -> pd.DataFrame | None:
 def _answer(study: Study, curve: pd.DataFrame) -> str:
     config = study.config
     model = curve["model"].iloc[0]
-    everyone = curve[(curve["model"] == model) & [not group for group in curve["group"]]]
+    everyone = curve[(curve["model"] == model) & ~curve["group"].map(bool)]
     costs = cost_curve(
         everyone, config.false_accept_cost, config.false_reject_cost, config.genuine_prior
     ).dropna(subset="estimate")
