@@ -9,6 +9,8 @@ from scipy.special import betaincinv, ndtri, stdtrit
 
 from audit_core.arrays import Floats, Ints, Numbers
 
+# Intervals of anything but a rate are only approximate with fewer people.
+ENOUGH_FOR_MEANS = 30
 # Residuals this small, relative to the outcomes, are rounding and not spread.
 _ROUNDING = 1e-24
 
@@ -80,13 +82,17 @@ class Estimate:
         value, variance, freedom, people, size = np.array(fields, dtype=float).T
         return cls(value, variance, freedom, people, size, estimates[0].shape)
 
+    def effective_size(self, level: float | Floats = 0.95) -> Any:
+        """Of a rate: `size`, shrunk for the doubt in its variance."""
+        tail = (1 - level) / 2
+        return self.size * (ndtri(tail) / stdtrit(self.freedom, tail)) ** 2
+
     def limits(self, level: float | Floats = 0.95) -> tuple[Any, Any]:
         tail = (1 - level) / 2
-        t = -stdtrit(self.freedom, tail)
         with np.errstate(all="ignore"):
             if self.shape == "beta":
-                return _clopper_pearson(self.value, self.size * (ndtri(tail) / t) ** 2, tail)
-            reach = t * np.sqrt(self.variance)
+                return _clopper_pearson(self.value, self.effective_size(level), tail)
+            reach = -stdtrit(self.freedom, tail) * np.sqrt(self.variance)
             if self.shape == "plain":
                 return self.value - reach, self.value + reach
             # A mean of zeros gives no scale, and so no upper limit.
@@ -143,11 +149,22 @@ def mean_estimate(tally: Tally, log: bool = False) -> Estimate:
     return Estimate(value, variance[()], freedom, people, undefined, shape)
 
 
+def no_steadier_than(small: Estimate, large: Estimate) -> Estimate:
+    """A few skewed values often look steadier than they are, so they borrow the others' spread."""
+    if not 1 < small.people < min(ENOUGH_FOR_MEANS, large.people) or not large.variance > 0:
+        return small
+    borrowed = large.variance * large.people / small.people
+    if small.shape == "log":
+        borrowed *= (small.value / large.value) ** 2
+    size = np.fmin(small.size, large.size * small.people / large.people)
+    return replace(small, variance=np.maximum(small.variance, borrowed), size=size)
+
+
 def correlation(first: Tally, second: Tally, cautious: bool) -> float:
     """The jackknife correlation of two estimates that rest on some of the same people.
 
-    Counts of rare errors can agree by luck, so for them `cautious` sets aside the person who
-    agrees most, much as Newcombe corrects the φ of a paired table for continuity.
+    Counts of rare errors can agree by luck, so for them `cautious` halves the part of the person
+    who agrees most, much as Newcombe corrects the φ of a paired table for continuity.
     """
     assert first.who is not None and second.who is not None
     _, here, there = np.intersect1d(first.who, second.who, assume_unique=True, return_indices=True)
@@ -158,7 +175,7 @@ def correlation(first: Tally, second: Tally, cautious: bool) -> float:
         products = pull[here] * other_pull[there]
         covariance = products.sum() if first.copies is None else products @ first.copies[here]
         if cautious and covariance > 0:
-            covariance = max(covariance - products.max(), 0.0)
+            covariance = max(covariance - products.max() / 2, 0.0)
         found = covariance / np.sqrt(first.total(pull**2) * second.total(other_pull**2))
     return float(np.clip(found, -1, 1)) if np.isfinite(found) else 0.0
 
