@@ -93,6 +93,7 @@ ANALYSES = (
     _always("errors.ranking", "errors", "ROC and calibration", LABELLED, CLASSES),
     _always("errors.residuals", "errors", "Where predictions miss", LABELLED, NUMERIC_LABEL),
     _always("errors.quality", "errors", "Quality distributions", QUALITY),
+    _always("matching.target", "errors", "Is the target false match rate met?", VERIFY),
     _always("matching.scores", "errors", "Scores and DET curves", VERIFY),
     _always("matching.false_matches", "errors", "Who is matched with whom", VERIFY, GROUPS),
     _always("matching.indices", "errors", "Summary indices", VERIFY, GROUPS),

@@ -1,10 +1,11 @@
 """The `verify` task: one threshold for everybody, on scores from embeddings or from trials."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
+from scipy.sparse import coo_array
 
 from audit_core.config import AuditConfig
 from audit_core.data.dataset import Dataset
@@ -12,6 +13,7 @@ from audit_core.errors import AuditError
 from audit_core.measures.ledger import Ledger, ledgers
 from audit_core.measures.metrics import FMR, FNMR
 from audit_core.measures.scores import CostWeights, Roc
+from audit_core.measures.trials import AnyTrials, PairTrials
 from audit_core.progress import Progress
 from audit_core.results.wording import percent, span
 from audit_core.tasks.evaluation import Evaluation
@@ -35,12 +37,20 @@ class Verification:
     source: ScoreSource
     threshold: float  # as a similarity
     target: float | None  # the FMR that set it, if one did
+    trials: Mapping[str, AnyTrials]
     books: Mapping[str, Sequence[Ledger]]  # of the FNMR and the FMR, one for each partition
     profile: Profile
 
     def threshold_curve(self, dataset: Dataset) -> pd.DataFrame:
         """FNMR and FMR on one grid of thresholds, for everyone and each attribute's groups."""
         return self.profile.curve
+
+    def false_matches(self, progress: Progress) -> Iterable[coo_array]:
+        """In batches of units × units; they are found again if there were too many to list."""
+        impostor = self.trials[FMR.name]
+        if isinstance(impostor, PairTrials) and not isinstance(impostor.errors, Mapping):
+            return [impostor.errors]
+        return self.source.false_matches(self.threshold, progress)
 
 
 def evaluate(
@@ -84,13 +94,15 @@ def _evaluate(source: ScoreSource, dataset: Dataset, progress: Progress) -> Eval
             f"The matcher ({source.name}) can barely tell people apart: its equal error rate is "
             f"{percent(eer)} ({span(low, high, 'percent')}), and guessing gives 50%."
         )
+        if not (dataset.scores or config.scale):
+            near_chance += " If the features are in different units, try --scale."
     return Evaluation(
         source.name,
         trials,
         derived=profile.optima,
         thresholds={None: source.direction.shown(threshold)},
         near_chance=near_chance,
-        detail=Verification(source, threshold, target_fmr(config), books, profile),
+        detail=Verification(source, threshold, target_fmr(config), trials, books, profile),
     )
 
 

@@ -1,0 +1,260 @@
+"""Whether errors and gaps are broad or rest on a few hard people, and who those are."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from audit_core.analyses.matching.breadth import (
+    FEW,
+    TrimmedSide,
+    hardest,
+    matches_among_hard,
+    trimmed_sides,
+)
+from audit_core.analyses.matching.verifications import by_model, of_model, verifications
+from audit_core.data.dataset import Dataset
+from audit_core.errors import NotApplicableError
+from audit_core.group import Group
+from audit_core.measures.ledger import Ledger, ledgers
+from audit_core.measures.metrics import FMR, FNMR, METRICS
+from audit_core.progress import Progress
+from audit_core.results.blocks import Axis, Block, Chart, Table
+from audit_core.results.section import Evidence, Finding
+from audit_core.results.wording import listed, people, percent
+from audit_core.stats.verdicts import FEWEST_PEOPLE, GAP, INCONCLUSIVE
+from audit_core.tasks.study import Study
+from audit_core.tasks.verification import Verification
+
+BROAD, FEW_PEOPLE = "broad", "a few people"
+_MOST_PEOPLE = 100  # of each rate
+_MOST_GAPS = 30
+_MOST_NAMED = 10
+_SHARES = np.unique(np.r_[0.01, 0.02, 0.03, np.linspace(0, 1, 21)])
+_GAP_COLUMNS = "metric", "group", "against", "verdict", "estimate", "against_estimate", "people"
+_ERRORS = {FMR.name: "false matches", FNMR.name: "false non-matches"}
+
+Books = Mapping[str, Sequence[Ledger]]
+
+
+def run(study: Study, progress: Progress) -> Evidence:
+    dataset = study.dataset
+    if dataset.subject_ids is None:
+        raise NotApplicableError("It needs to know who is in each trial (--subject).")
+    books = {found: _books(found, dataset) for found in verifications(study).values()}
+    roster = _roster(dataset)
+    curve = by_model(study, lambda found: _concentration(books[found]))
+    if curve.empty:
+        raise NotApplicableError("There are no errors at this threshold.")
+    hard = by_model(study, lambda found: _hard_people(books[found], roster, dataset))
+    gaps = by_model(study, lambda found: _gaps(study, found, books[found], roster, progress))
+
+    proved = gaps[gaps["verdict"] == GAP] if len(gaps) else gaps
+    leading = proved.drop_duplicates(["model", "metric"]) if len(proved) else proved
+    findings = [_finding(study, row) for row in leading.itertuples()]
+    answer = findings[0].text if findings else _overall(study, curve)
+    tables = {"hard_people": hard, "hard_people_curve": curve, "hard_people_gaps": gaps}
+    private = {"hard_people": ["subject"], "hard_people_gaps": ["subjects"]}
+    return Evidence(answer, findings, _blocks(len(hard) > 0, len(gaps) > 0), tables, private)
+
+
+def _books(found: Verification, dataset: Dataset) -> Books:
+    """Of the rates with errors, with a row of their own for every person."""
+    return {
+        metric: books
+        if books[0].copies is None
+        else list(ledgers(found.trials[metric], dataset.grouping, by_person=True))
+        for metric, books in found.books.items()
+        if books[0].own(0).errors > 0
+    }
+
+
+def _roster(dataset: Dataset) -> pd.DataFrame:
+    """Each person's id, and a row and cell to know them by: as the probe, where they ever are."""
+    row, cell = np.zeros((2, dataset.people), dtype=np.intp)
+    other_cell = dataset.cell if dataset.other_cell is None else dataset.other_cell
+    for person, cells in ((dataset.other_person, other_cell), (dataset.person, dataset.cell)):
+        if person is not None:
+            first = np.full(dataset.people, dataset.rows)
+            np.minimum.at(first, person, np.arange(dataset.rows))
+            seen = first < dataset.rows
+            row[seen], cell[seen] = dataset.row_numbers[first[seen]], cells[first[seen]]
+    return pd.DataFrame({"subject": dataset.subject_ids, "row": row, "cell": cell})
+
+
+def _concentration(books: Books) -> pd.DataFrame:
+    parts = []
+    for metric, (everyone, *_) in books.items():
+        tally = everyone.own(0)
+        held = np.r_[0, np.cumsum(np.sort(tally.outcome)[::-1])] / tally.outcome.sum()
+        share = np.interp(_SHARES, np.linspace(0, 1, len(held)), held)
+        rows = {"metric": metric, "share_of_people": _SHARES, "share_of_errors": share}
+        parts.append(pd.DataFrame(rows).assign(people=int(tally.people)))
+    return pd.concat(parts) if parts else pd.DataFrame()
+
+
+def _hard_people(books: Books, roster: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
+    parts = []
+    for metric, (everyone, *_) in books.items():
+        tally = everyone.own(0)
+        assert tally.who is not None
+        hard = hardest(tally, _MOST_PEOPLE)
+        who = roster.iloc[tally.who[hard]]
+        rows = {
+            "metric": metric,
+            "subject": who["subject"].to_numpy(),
+            "row": who["row"].to_numpy(),
+            "group": pd.Series([_group_of(cell, dataset) for cell in who["cell"]], dtype=object),
+            "estimate": tally.outcome[hard] / tally.count[hard],
+            "errors": tally.outcome[hard],
+            "trials": tally.count[hard],
+            "share_of_errors": tally.outcome[hard] / tally.errors,
+        }
+        parts.append(pd.DataFrame(rows))
+    return pd.concat(parts) if parts else pd.DataFrame(columns=["subject"])
+
+
+def _group_of(cell: int, dataset: Dataset) -> Group:
+    own = (part.groups[part.of_cell[cell]] for part in dataset.grouping.single)
+    return Group({column: value for group in own for column, value in group.items()})
+
+
+def _gaps(
+    study: Study, found: Verification, books: Books, roster: pd.DataFrame, progress: Progress
+) -> pd.DataFrame:
+    """Proved gaps first; then those that look large but are not settled."""
+    tolerance = study.config.tolerance
+    gaps = [
+        gap
+        for gap in study.comparisons[found.source.name].gaps.itertuples()
+        if _worth_explaining(gap, books, tolerance)
+    ]
+    gaps = sorted(gaps, key=_prominence)[:_MOST_GAPS]
+    sides = [side for gap in gaps for side in _sides(gap, books)]
+    trimmed = list(zip(sides, matches_among_hard(found, sides, progress), strict=True))
+    rows = []
+    for gap, (own, among), (other, other_among) in zip(
+        gaps, trimmed[::2], trimmed[1::2], strict=True
+    ):
+        without, other_without = own.rate_without(among), other.rate_without(other_among)
+        # A gap only just past the tolerance must lose half its size to count as gone.
+        left = np.fmin(tolerance, np.sqrt(gap.ratio))
+        gone = len(own.hard) > 0 and without <= left * other_without
+        who = roster.iloc[own.hard_people[:_MOST_NAMED]]
+        rows.append(
+            {
+                **{name: getattr(gap, name) for name in _GAP_COLUMNS},
+                "breadth": FEW_PEOPLE if gone else BROAD,
+                "people_with_errors": int(np.count_nonzero(own.tally.outcome)),
+                "hard_people": len(own.hard),
+                "share_of_errors": own.errors_of_hard(among) / own.tally.errors,
+                "estimate_without": without,
+                "against_without": other_without,
+                "rows": ", ".join(map(str, who["row"])),
+                "subjects": ", ".join(who["subject"]),
+            }
+        )
+    return pd.DataFrame(rows, columns=None if rows else ["subjects"])
+
+
+def _worth_explaining(gap: Any, books: Books, tolerance: float) -> bool:
+    if gap.metric not in books or not gap.worse or gap.people < FEWEST_PEOPLE:
+        return False
+    large = gap.estimate > tolerance * gap.against_estimate
+    return bool(gap.verdict == GAP or (gap.verdict == INCONCLUSIVE and large and not gap.extremes))
+
+
+def _prominence(gap: Any) -> tuple[Any, ...]:
+    return gap.verdict != GAP, gap.extremes, len(gap.group), -gap.low
+
+
+def _sides(gap: Any, books: Books) -> list[TrimmedSide]:
+    ledger = next(b for b in books[gap.metric] if b.partition.columns == tuple(gap.group))
+    place = ledger.partition.groups.index
+    return trimmed_sides(
+        ledger, place(gap.group), None if gap.against is None else place(gap.against)
+    )
+
+
+def _finding(study: Study, gap: Any) -> Finding:
+    subject = f"The higher {METRICS[gap.metric].title} for {gap.group.name}"
+    rest = "everyone else" if gap.against is None else gap.against.name
+    after = f"{percent(gap.estimate_without)} against {percent(gap.against_without)} for {rest}"
+    if gap.breadth == FEW_PEOPLE:
+        text = (
+            f"{subject} rests on {gap.hard_people:,} of its {people(gap.people)}, who have a part "
+            f"in {percent(gap.share_of_errors)} of its errors. Without the hardest few on each "
+            f"side it is {after}. Check their captures and ids first (see "
+            f"{'row' if gap.hard_people == 1 else 'rows'} {listed(gap.rows.split(', ')[:5])})."
+        )
+        return Finding("gap_rests_on_few", "medium", of_model(study, gap.model, text))
+    text = (
+        f"{subject} is broad: {gap.people_with_errors:,} of its {people(gap.people)} have such "
+        f"errors, and without the hardest few on each side it is still {after}."
+    )
+    return Finding("gap_is_broad", "low", of_model(study, gap.model, text))
+
+
+def _overall(study: Study, curve: pd.DataFrame) -> str:
+    model = curve["model"].iloc[0]
+    rows = curve[(curve["model"] == model) & np.isclose(curve["share_of_people"], FEW)]
+    held = [
+        f"{percent(share)} of the {_ERRORS[metric]}"
+        for metric, share in zip(rows["metric"], rows["share_of_errors"], strict=True)
+    ]
+    text = f"The hardest {FEW:.0%} of people account for {listed(held)}."
+    return of_model(study, model, text)
+
+
+def _blocks(has_people: bool, has_gaps: bool) -> list[Block]:
+    blocks: list[Block] = [
+        Chart(
+            title="How much of the error a few people hold",
+            table="hard_people_curve",
+            split=("model",),
+            kind="lines",
+            x=Axis(column="share_of_people", title="People, hardest first", format="percent"),
+            y=Axis(column="share_of_errors", title="Share of the errors", format="percent"),
+            series="metric",
+            people="people",
+            diagonal=True,
+            caption="On the diagonal everybody has as many errors. A false match is shared by its "
+            "two people. Rare errors, and people with many trials, bend the curve by themselves.",
+        )
+    ]
+    if has_gaps:
+        rates = "estimate", "against_estimate", "estimate_without", "against_without"
+        blocks.append(
+            Table(
+                title="Each gap without its hardest people",
+                table="hard_people_gaps",
+                split=("model",),
+                folded=False,
+                columns={
+                    **dict.fromkeys(("metric", "group", "against", "verdict", "breadth"), "text"),
+                    **dict.fromkeys(rates, "percent"),
+                    **dict.fromkeys(("people", "hard_people"), "count"),
+                    **dict.fromkeys(("rows", "subjects"), "text"),
+                },
+                caption=f"Up to {FEW:.0%} of the people on each side are set aside. A gap is broad "
+                "when it outlasts that. Rows point to one line of each hard person.",
+            )
+        )
+    if has_people:
+        blocks.append(
+            Table(
+                title="The hardest people",
+                table="hard_people",
+                split=("model", "metric"),
+                columns={
+                    **dict.fromkeys(("subject", "row", "group"), "text"),
+                    "estimate": "percent",
+                    **dict.fromkeys(("errors", "trials"), "count"),
+                    "share_of_errors": "percent",
+                },
+                caption="People with at least twice everyone's rate. Many false non-matches can "
+                "mean two people under one id; many false matches, one person under two.",
+            )
+        )
+    return blocks

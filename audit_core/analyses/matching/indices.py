@@ -1,0 +1,117 @@
+"""Summary indices of inequality, beside what equal groups would give by chance."""
+
+import pandas as pd
+
+from audit_core.analyses.matching.verifications import by_model, of_model
+from audit_core.errors import NotApplicableError
+from audit_core.measures.indices import index_rows
+from audit_core.measures.metrics import FMR, FNMR
+from audit_core.progress import Progress
+from audit_core.results.blocks import Axis, Chart, Table
+from audit_core.results.section import Evidence
+from audit_core.results.wording import number, span
+from audit_core.stats.verdicts import FEWEST_PEOPLE
+from audit_core.tasks.study import Study
+from audit_core.tasks.verification import Verification
+
+# Coverage is checked by simulation from this many people a group.
+_FIRM_PEOPLE = 30
+_ON_ONE_SCALE = ("fmr_gini", "fnmr_gini", "garbe")
+
+
+def run(study: Study, progress: Progress) -> Evidence:
+    table = by_model(study, lambda found: _indices(found, study.config.seed, progress))
+    if table.empty:
+        raise NotApplicableError(
+            f"It needs two groups of at least {FEWEST_PEOPLE} people each, with trials."
+        )
+    blocks = [
+        Chart(
+            title="Inequality between the groups, and what chance alone gives",
+            table="indices_chance",
+            split=("model", "attribute"),
+            kind="dots",
+            x=Axis(
+                column="estimate", title="0 is equal; 1 is all errors in one group", format="number"
+            ),
+            y=Axis(column="title"),
+            series="groups",
+            low="low",
+            high="high",
+            people="people",
+            caption="Small groups never measure as equal, even when they are. An index tells of a "
+            "difference only when it lies beyond the range of equal groups.",
+        ),
+        Table(
+            title="Every index",
+            table="indices",
+            split=("model", "attribute"),
+            folded=False,
+            columns={
+                "title": "text",
+                **dict.fromkeys(("estimate", "low", "high", "chance_low", "chance_high"), "number"),
+                **dict.fromkeys(("beyond_chance", "approximate"), "text"),
+                **dict.fromkeys(("groups", "people"), "count"),
+            },
+            caption="Chance is the range in which 95% of audits of equal groups of these sizes "
+            "would fall. The fairness discrepancy rate is 1 for equal groups and falls from there; "
+            "the others rise. A ratio is undefined when a group has no errors. Groups of under "
+            f"{FEWEST_PEOPLE} people are left out, and with one of under {_FIRM_PEOPLE} the "
+            "intervals are approximate.",
+        ),
+    ]
+    tables = {"indices": table, "indices_chance": _beside_chance(table)}
+    return Evidence(_answer(study, table), blocks=blocks, tables=tables)
+
+
+def _indices(found: Verification, seed: int, progress: Progress) -> pd.DataFrame:
+    rates = [m.name for m in (FMR, FNMR) if found.books[m.name][0].own(0).trials]
+    parts = []
+    for books in zip(*(found.books[metric] for metric in rates), strict=True):
+        partition = books[0].partition
+        if len(partition.columns) != 1:
+            continue
+        progress("Summary indices", 0.0)
+        groups = [[book.own(index) for book in books] for index in range(len(partition.groups))]
+        groups = [own for own in groups if min(tally.people for tally in own) >= FEWEST_PEOPLE]
+        if len(groups) >= 2:
+            rows = index_rows(dict(zip(rates, zip(*groups, strict=True), strict=True)), seed)
+            sizes = [[tally.people for tally in own] for own in groups]
+            rows.insert(0, "attribute", partition.columns[0])
+            parts.append(
+                rows.assign(
+                    groups=len(groups),
+                    people=int(sum(map(max, sizes))),
+                    approximate=min(map(min, sizes)) < _FIRM_PEOPLE,
+                )
+            )
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+
+
+def _beside_chance(table: pd.DataFrame) -> pd.DataFrame:
+    seen = table[table["index"].isin(_ON_ONE_SCALE)]
+    chance = seen.assign(estimate=seen["chance"], low=seen["chance_low"], high=seen["chance_high"])
+    both = pd.concat([seen.assign(groups="as measured"), chance.assign(groups="equal, by chance")])
+    columns = ["model", "attribute", "title", "groups", "estimate", "low", "high", "people"]
+    return both.sort_index(kind="stable")[columns].reset_index(drop=True)
+
+
+def _answer(study: Study, table: pd.DataFrame) -> str:
+    model = table["model"].iloc[0]
+    rows = table[(table["model"] == model) & table["index"].isin(_ON_ONE_SCALE)]
+    rows = rows.dropna(subset="estimate")
+    if rows.empty:
+        return of_model(study, model, "No group made an error, so the indices are undefined.")
+    top = rows.iloc[int((rows["estimate"] - rows["chance_high"]).argmax())]
+    figures = (
+        f"{top['title']} is {number(top['estimate'])} ({span(top['low'], top['high'], 'number')}), "
+        f"where equal groups would give {span(top['chance_low'], top['chance_high'], 'number')}"
+    )
+    if top["beyond_chance"]:
+        text = f"Errors are spread over {top['attribute']} more unevenly than by chance: {figures}."
+    else:
+        text = (
+            "Errors are spread no more unevenly than they could be by chance among equal groups: "
+            f"for {top['attribute']}, {figures}."
+        )
+    return of_model(study, model, text)

@@ -1,0 +1,224 @@
+"""How well the scores part genuine from impostor trials: distributions and DET curves."""
+
+import numpy as np
+import pandas as pd
+
+from audit_core.analyses.matching.verifications import (
+    by_model,
+    largest_groups,
+    of_model,
+    verifications,
+)
+from audit_core.measures.metrics import EER, FMR, FNMR, MIN_COST
+from audit_core.measures.scores import just_above
+from audit_core.progress import Progress
+from audit_core.results.blocks import Axis, Block, Chart, Stat, Stats, Table, Text
+from audit_core.results.section import Evidence, Finding
+from audit_core.results.wording import formatted, percent, span
+from audit_core.stats.intervals import rate_estimate
+from audit_core.tasks.study import Study
+from audit_core.tasks.verification import Verification
+
+_MOST_CURVES = 12
+_LARGEST = f"At most the {_MOST_CURVES} largest groups of an attribute are drawn."
+
+
+def run(study: Study, progress: Progress) -> Evidence:
+    matchers = verifications(study)
+    model, first = next(iter(matchers.items()))
+    findings = [finding for found in matchers.values() for finding in _findings(study, found)]
+    tables = {"scores": by_model(study, _distributions), "scores_det": by_model(study, _det)}
+    blocks = [_stats(first), *_distribution_blocks(study, first)]
+    if len(tables["scores_det"]):
+        blocks += _det_blocks()
+    if first.source.sampled:
+        blocks.append(
+            Text(
+                text="Errors at the threshold are counted over every pair. With this many pairs, "
+                "the curves, the equal error rate and the minimum cost use all of the highest "
+                "impostor scores and a sample of the rest; their intervals allow for that.",
+                role="caption",
+            )
+        )
+    answer = of_model(study, model, _answer(first))
+    return Evidence(answer, list(dict.fromkeys(findings)), blocks, tables)
+
+
+def _answer(found: Verification) -> str:
+    outcomes = []
+    for metric, words in (
+        (FMR, "impostor trials were accepted"),
+        (FNMR, "genuine trials were rejected"),
+    ):
+        tally = found.books[metric.name][0].own(0)
+        if tally.trials:
+            outcomes.append(f"{percent(tally.errors / tally.trials)} of {words}")
+    text = f"At a {found.source.units} of {_threshold(found)}, {' and '.join(outcomes)}."
+    eer = found.profile.optima.iloc[0]
+    if np.isnan(eer["estimate"]):
+        return text
+    return (
+        f"{text} With the threshold where the two errors are equal, each would be "
+        f"{percent(eer['estimate'])} ({span(eer['low'], eer['high'], 'percent')})."
+    )
+
+
+def _threshold(found: Verification) -> str:
+    direction = found.source.direction
+    text = f"{direction.shown(found.threshold):.6g}"
+    if found.threshold == just_above(direction.similarity(float(text))):
+        return f"just {'under' if direction.distance else 'over'} {text}"
+    return text
+
+
+def _findings(study: Study, found: Verification) -> list[Finding]:
+    source, findings = found.source, list(found.source.findings)
+    if not (source.genuine_trials and source.impostor_trials):
+        absent, metric = ("impostor", FMR) if source.genuine_trials else ("genuine", FNMR)
+        text = (
+            f"There are no {absent} trials, so the {metric.title} is not known. If there should "
+            "be some, the people have been misread and every figure here is wrong: check "
+            "--subject and --subject-pattern."
+        )
+        findings.append(Finding(f"no_{absent}_trials", "high", of_model(study, source.name, text)))
+    elif rate_estimate(found.books[FNMR.name][0].own(0)).value == 1:
+        text = (
+            f"The threshold ({_threshold(found)}) rejects every genuine trial, so no group can be "
+            "told from another there. Choose a looser --threshold or --target-fmr, or other costs."
+        )
+        findings.append(Finding("rejects_everybody", "high", of_model(study, source.name, text)))
+    elif rate_estimate(found.books[FMR.name][0].own(0)).value == 1:
+        text = (
+            f"The threshold ({_threshold(found)}) accepts every impostor trial, so no group can be "
+            f"told from another there. Check that it is a {source.units}, on the data's own scale."
+        )
+        findings.append(Finding("accepts_everybody", "high", of_model(study, source.name, text)))
+    return findings
+
+
+def _stats(found: Verification) -> Stats:
+    source, optima = found.source, found.profile.optima
+    side = "below" if source.direction.distance else "above"
+    items = [
+        Stat(
+            label="Threshold",
+            value=_threshold(found),
+            help=f"A {source.units} at or {side} this is a match, for every group.",
+        )
+    ]
+    for metric in (EER, MIN_COST):
+        value = optima.loc[optima["metric"] == metric.name, "estimate"].iloc[0]
+        shown = formatted(value, metric.format)
+        items.append(Stat(label=metric.title.capitalize(), value=shown, help=metric.meaning))
+    for kind, trials, meaning in (
+        ("Genuine", source.genuine_trials, "Two captures of one person."),
+        ("Impostor", source.impostor_trials, "Captures of two different people."),
+    ):
+        items.append(Stat(label=f"{kind} trials", value=formatted(trials, "count"), help=meaning))
+    return Stats(items=tuple(items))
+
+
+def _drawn(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the largest groups. Each group's rows come in runs that share one object."""
+    groups = table["group"].to_numpy()
+    starts = np.flatnonzero(np.diff([id(group) for group in groups], prepend=0))
+    sizes = zip(groups[starts], table["people"].to_numpy()[starts], strict=True)
+    kept = largest_groups(sizes, _MOST_CURVES)
+    lengths = np.diff(starts, append=len(table))
+    return table.loc[np.repeat([group in kept for group in groups[starts]], lengths)]
+
+
+def _distributions(found: Verification) -> pd.DataFrame:
+    table = _drawn(found.profile.histogram)
+    return table.assign(overall=[not group for group in table["group"]])
+
+
+def _det(found: Verification) -> pd.DataFrame:
+    curve = _drawn(found.profile.curve)
+    fnmr, fmr = (curve[curve["metric"] == m.name].reset_index(drop=True) for m in (FNMR, FMR))
+    table = pd.DataFrame(
+        {
+            "group": fnmr["group"],
+            "threshold": fnmr["threshold"],
+            "fmr": fmr["estimate"],
+            "fmr_low": fmr["low"],
+            "fmr_high": fmr["high"],
+            "fnmr": fnmr["estimate"],
+            "low": fnmr["low"],
+            "high": fnmr["high"],
+            "people": np.maximum(fnmr["people"], fmr["people"]),
+            "operating_point": fnmr["threshold"] == found.source.direction.shown(found.threshold),
+        }
+    )
+    return table.dropna(subset=["fmr", "fnmr"])
+
+
+def _distribution_blocks(study: Study, found: Verification) -> list[Block]:
+    source = found.source
+    # Each matcher has a threshold of its own, and a chart has one guide line.
+    line = source.direction.shown(found.threshold) if len(study.evaluations) == 1 else None
+    title = source.units[0].upper() + source.units[1:]
+    x = Axis(column="score", title=title, format="number", reference=line)
+    y = Axis(column="share", title="Share of the trials", format="percent")
+    blocks: list[Block] = [
+        Chart(
+            title="Genuine and impostor scores",
+            table="scores",
+            where={"overall": (True,)},
+            split=("model",),
+            kind="lines",
+            x=x,
+            y=y,
+            series="pairs",
+            people="people",
+            caption="The less the two overlap, the better the matcher."
+            + " The upright line is the threshold." * (line is not None),
+        )
+    ]
+    if study.dataset.attributes:
+        blocks.append(
+            Chart(
+                title="Scores by group",
+                table="scores",
+                where={"overall": (False,)},
+                split=("model", "pairs", "attribute"),
+                kind="lines",
+                x=x,
+                y=y,
+                series="group",
+                people="people",
+                caption=f"Impostor trials are those with both people in the group. {_LARGEST}",
+            )
+        )
+    return blocks
+
+
+def _det_blocks() -> list[Block]:
+    return [
+        Chart(
+            title="DET curves: one error traded against the other",
+            table="scores_det",
+            split=("model", "attribute"),
+            kind="lines",
+            x=Axis(column="fmr", title="False match rate", format="percent", scale="probit"),
+            y=Axis(column="fnmr", title="False non-match rate", format="percent", scale="probit"),
+            series="group",
+            low="low",
+            high="high",
+            mark="operating_point",
+            people="people",
+            caption="Lower and further left is better. Each marker is where the shared threshold "
+            f"puts that group; these axes have no place for a rate of 0. {_LARGEST}",
+        ),
+        Table(
+            title="Each group at the threshold",
+            table="scores_det",
+            where={"operating_point": (True,)},
+            split=("model",),
+            columns={
+                "group": "text",
+                **dict.fromkeys(("fmr", "fmr_low", "fmr_high", "fnmr", "low", "high"), "percent"),
+                "people": "count",
+            },
+        ),
+    ]

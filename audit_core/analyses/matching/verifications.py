@@ -1,0 +1,36 @@
+"""What the sections of a verification audit share: its matchers, and tables over all of them."""
+
+from collections.abc import Callable, Iterable
+
+import pandas as pd
+
+from audit_core.group import Group
+from audit_core.tasks.study import Study
+from audit_core.tasks.verification import Verification
+
+
+def verifications(study: Study) -> dict[str, Verification]:
+    """By model; the first is the one that a section's answer speaks of."""
+    return {found.model: found.detail_as(Verification) for found in study.evaluations}
+
+
+def by_model(study: Study, build: Callable[[Verification], pd.DataFrame]) -> pd.DataFrame:
+    """Each matcher's rows, under a leading `model` column."""
+    frames = {model: build(found) for model, found in verifications(study).items()}
+    filled = {model: frame for model, frame in frames.items() if len(frame)} or frames
+    return pd.concat(filled, names=["model"]).reset_index("model").reset_index(drop=True)
+
+
+def of_model(study: Study, model: str, sentence: str) -> str:
+    """The sentence, naming its matcher when there are several."""
+    return sentence if len(study.evaluations) == 1 else f"Scores in {model}: {sentence}"
+
+
+def largest_groups(sizes: Iterable[tuple[Group, float]], most: int) -> set[Group]:
+    """Everyone, and that many groups of each attribute, by their number of people."""
+    kept: dict[str, set[Group]] = {}
+    for group, _ in sorted(sizes, key=lambda size: -size[1]):
+        own = kept.setdefault(group.attribute, set())
+        if len(own) < most:
+            own.add(group)
+    return set().union(*kept.values())

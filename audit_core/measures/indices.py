@@ -1,0 +1,152 @@
+"""One-number summaries of how unequal the groups' FMRs and FNMRs are, with limits.
+
+Every one of them grows with noise: equal groups never measure as equal. Resampled limits inherit
+that bias, and miss the truth whenever the groups are alike. So the lower limit is found by a test
+instead: the groups' differences are shrunk until noise would rarely give the index that was seen.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from audit_core.arrays import Floats
+from audit_core.measures.metrics import FMR, FNMR
+from audit_core.stats.intervals import Estimate, Tally, rate_estimate
+
+ALPHA = 0.5  # the weight of the FMR, where an index mixes both rates
+_DRAWS = 1000
+_SHRINKAGE = np.linspace(0, 1, 7)
+_TAIL = 0.025
+
+
+def max_over_min(rates: Floats) -> Floats:
+    """Groups are on the last axis, here and below."""
+    return np.asarray(rates.max(axis=-1) / rates.min(axis=-1))
+
+
+def max_over_geometric_mean(rates: Floats) -> Floats:
+    return np.asarray(rates.max(axis=-1) / np.exp(np.log(rates).mean(axis=-1)))
+
+
+def gini(rates: Floats) -> Floats:
+    """With the n/(n − 1) correction, so that one group with all the errors gives 1."""
+    groups = rates.shape[-1]
+    spread = np.sort(rates, axis=-1) @ (2 * np.arange(groups) - groups + 1)
+    return np.asarray(spread / ((groups - 1) * rates.sum(axis=-1)))
+
+
+def garbe(fmr: Floats, fnmr: Floats) -> Floats:
+    return ALPHA * gini(fmr) + (1 - ALPHA) * gini(fnmr)
+
+
+def fairness_discrepancy_rate(fmr: Floats, fnmr: Floats) -> Floats:
+    return np.asarray(1 - ALPHA * np.ptp(fmr, axis=-1) - (1 - ALPHA) * np.ptp(fnmr, axis=-1))
+
+
+def inequity_rate(fmr: Floats, fnmr: Floats) -> Floats:
+    return np.asarray(max_over_min(fmr) ** ALPHA * max_over_min(fnmr) ** (1 - ALPHA))
+
+
+@dataclass(frozen=True)
+class Index:
+    name: str
+    title: str
+    metrics: tuple[str, ...]  # the rates that `formula` takes
+    formula: Callable[..., Floats]
+    equal: float  # its value when all groups are the same
+    sign: int = 1  # -1 where a lower value is less equal
+
+    def of(self, rates: Mapping[str, Floats]) -> Floats:
+        """Infinite for a ratio over zero."""
+        with np.errstate(all="ignore"):
+            return self.formula(*(rates[metric] for metric in self.metrics))
+
+
+_BOTH = FMR.name, FNMR.name
+INDICES = (
+    *(
+        Index(f"{metric}_{name}", f"{metric.upper()} {title}", (metric,), formula, equal)
+        for metric in _BOTH
+        for name, title, formula, equal in (
+            ("max_min", "max / min", max_over_min, 1.0),
+            ("max_geomean", "max / geometric mean", max_over_geometric_mean, 1.0),
+            ("gini", "Gini", gini, 0.0),
+        )
+    ),
+    Index("garbe", "GARBE", _BOTH, garbe, 0.0),
+    Index("fdr", "fairness discrepancy rate", _BOTH, fairness_discrepancy_rate, 1.0, sign=-1),
+    Index("inequity_rate", "inequity rate", _BOTH, inequity_rate, 1.0),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class _Simulation:
+    """Of one rate; groups are on the last axis."""
+
+    observed: Floats
+    shrunk: Floats  # steps × groups: from equal rates to the observed ones
+    measured: Floats  # steps × draws × groups: what audits of those rates would find
+    plausible: Floats  # draws × groups: the true rates that the observed ones leave open
+
+
+def index_rows(tallies: Mapping[str, Sequence[Tally]], seed: int) -> pd.DataFrame:
+    """Every index of the given rates; each has the same groups, two or more, all with trials."""
+    random = np.random.default_rng(seed)
+    simulations = {metric: _simulate(groups, random) for metric, groups in tallies.items()}
+    return pd.DataFrame(
+        [_row(index, simulations) for index in INDICES if set(index.metrics) <= set(tallies)]
+    )
+
+
+def _simulate(tallies: Sequence[Tally], random: np.random.Generator) -> _Simulation:
+    found = Estimate.stack([rate_estimate(tally) for tally in tallies])
+    rate, own = found.value, np.maximum(found.size, 1.0)
+    trials = np.array([tally.trials for tally in tallies])
+    # A group that had few errors by luck also shows too little clustering, and one with none
+    # shows nothing: neither is taken to cluster less than the typical group.
+    telling = found.variance > 0
+    typical = np.median((trials / own)[telling]) if telling.any() else (trials / own)
+    size = np.maximum(np.where(telling, np.minimum(own, trials / typical), trials / typical), 1.0)
+
+    common = np.average(rate, weights=trials)
+    shrunk = common + _SHRINKAGE[:, None] * (rate - common)
+    inside = np.clip(shrunk, 1e-12, 1 - 1e-12)[:, None, :]
+    shape = len(_SHRINKAGE), _DRAWS, len(rate)
+    measured = np.maximum(random.beta(inside * size, (1 - inside) * size, shape), 1e-300)
+    surest = np.maximum(found.effective_size(), 1.0)
+    plausible = random.beta(rate * surest + 0.5, (1 - rate) * surest + 0.5, shape[1:])
+    return _Simulation(rate, shrunk, measured, plausible)
+
+
+def _row(index: Index, simulations: Mapping[str, _Simulation]) -> dict[str, object]:
+    def inequality(part: str) -> Floats:
+        rates = {metric: getattr(simulations[metric], part) for metric in index.metrics}
+        return index.sign * index.of(rates)
+
+    seen = float(inequality("observed"))
+    measured = inequality("measured")
+    reach = np.maximum.accumulate(np.quantile(measured, 1 - _TAIL, axis=1))
+    by_chance = index.sign * np.quantile(measured[0], [_TAIL, 0.5, 1 - _TAIL])
+    limits = [np.nan, np.nan]
+    if np.isfinite(seen):
+        least = float(np.interp(seen, reach, inequality("shrunk")))
+        most = float(np.quantile(inequality("plausible"), 1 - _TAIL))
+        limits = sorted(index.sign * value for value in (min(least, seen), max(most, seen)))
+        if seen <= reach[0]:
+            limits[index.sign < 0] = index.equal
+    # Where a group without errors is to be expected, so is a ratio over zero.
+    by_chance = np.where(by_chance < 1e6, by_chance, np.nan)[:: index.sign]
+    return {
+        "index": index.name,
+        "title": index.title,
+        "estimate": index.sign * seen if np.isfinite(seen) else np.nan,
+        "low": limits[0],
+        "high": limits[1],
+        "equal": index.equal,
+        "chance": by_chance[1],
+        "chance_low": by_chance[0],
+        "chance_high": by_chance[2],
+        "beyond_chance": bool(np.isfinite(seen) and seen > reach[0]),
+    }
