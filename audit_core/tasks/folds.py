@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Floats, Ints
+from audit_core.arrays import Ints
 from audit_core.data.dataset import Dataset
 from audit_core.errors import AuditError
 from audit_core.results import wording
 from audit_core.tasks.balancing import assign_folds
+from audit_core.tasks.copies import join_copies
 
 __all__ = ["Folds", "Split", "assign_folds", "label_bands", "make_folds"]
 
@@ -31,6 +32,7 @@ class Split(NamedTuple):
 class Folds:
     test_fold: Ints  # repeats × rows, from 0; -1 for a row that is never tested
     leave_one_out: bool = False  # then each row's fold is its person
+    copies: int = 0  # rows that repeat another's features, where no column says who is who
 
     @property
     def repeats(self) -> int:
@@ -58,13 +60,13 @@ def make_folds(dataset: Dataset) -> Folds:
             "All the rows belong to one person, so there is nobody else to test a model on. "
             "Check --subject, or add more people."
         )
-    if config.validation == "leave-one-out":
-        return Folds(dataset.person[None, :].astype(np.intp), leave_one_out=True)
-
     unit = dataset.person
     if dataset.subject_ids is None and dataset.features is not None:
-        unit = _join_copies(dataset.features, config.folds)
+        unit = join_copies(dataset.features, config.folds)
     units = int(unit.max()) + 1
+    copies = dataset.people - units
+    if config.validation == "leave-one-out":
+        return Folds(dataset.person[None, :].astype(np.intp), True, copies)
     if config.validation != "holdout" and units < config.folds:
         who = wording.people(units) if units == dataset.people else f"{units} distinct rows"
         raise AuditError(
@@ -81,7 +83,7 @@ def make_folds(dataset: Dataset) -> Folds:
         dealt = [assign_folds(unit, cells, k, seed, margins) for seed in seeds]
     if config.validation == "holdout":
         dealt = [np.where(np.isin(part, _HOLDOUT_PARTS), 0, -1) for part in dealt]
-    return Folds(np.stack(dealt)[:, unit])
+    return Folds(np.stack(dealt)[:, unit], copies=copies)
 
 
 def label_bands(dataset: Dataset) -> Ints:
@@ -92,7 +94,7 @@ def label_bands(dataset: Dataset) -> Ints:
         return dataset.label.astype(np.intp, copy=False)
     bands = int(np.clip(dataset.people // (2 * dataset.config.folds), 1, 5))
     edges = np.unique(np.quantile(dataset.label, np.arange(1, bands) / bands))
-    return np.searchsorted(edges, dataset.label)
+    return pd.factorize(np.searchsorted(edges, dataset.label), sort=True)[0]
 
 
 def _strata(dataset: Dataset) -> tuple[Ints, list[Ints]]:
@@ -102,40 +104,3 @@ def _strata(dataset: Dataset) -> tuple[Ints, list[Ints]]:
     band, cell = np.divmod(present, width)
     attributes = [partition.of_cell[cell] for partition in dataset.grouping.single]
     return cells, [band, *attributes] if attributes else []
-
-
-def _join_copies(features: Floats, k: int) -> Ints:
-    """A code for each row that its exact copies share, so that none is tested on its own twin.
-
-    Rows of a few coarse features are equal by chance. Those stay apart: holding out every row with
-    some values would test the model only on values that it has never seen.
-    """
-    rows = len(features)
-    unit = np.arange(rows)
-    suspects = np.flatnonzero(pd.Series(features.sum(axis=1)).duplicated(keep=False))
-    if not len(suspects):
-        return unit
-    values = np.ascontiguousarray(features[suspects] + 0.0)  # adding zero makes -0.0 equal 0.0
-    whole_rows = values.view(np.dtype((np.void, values.strides[0]))).ravel()
-    _, first, twin, size = np.unique(
-        whole_rows, return_index=True, return_inverse=True, return_counts=True
-    )
-    size[size > max(10, rows // (4 * k))] = 1  # a common value, such as all zeros
-    pairs = (size * (size - 1)).sum() / 2
-    if not pairs or _chance_pairs(features, enough=pairs / 20) >= pairs / 20:
-        return unit
-    copied = size[twin] > 1
-    unit[suspects[copied]] = suspects[first[twin[copied]]]
-    return pd.factorize(unit)[0]
-
-
-def _chance_pairs(features: Floats, enough: float) -> float:
-    """Equal pairs of rows expected of independent columns, worked out until below `enough`."""
-    rows = len(features)
-    expected = rows * (rows - 1) / 2
-    for column in features.T:
-        counts = np.unique(column, return_counts=True)[1]
-        expected *= float((counts * (counts - 1)).sum()) / (rows * (rows - 1))
-        if expected < enough:
-            break
-    return expected

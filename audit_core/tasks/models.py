@@ -7,6 +7,7 @@ import numpy as np
 
 from audit_core.arrays import Floats, Ints, Numbers
 from audit_core.config import AuditConfig, model_name
+from audit_core.data.coding import natural_key
 from audit_core.data.dataset import Dataset
 from audit_core.errors import AuditError
 from audit_core.tasks.balancing import assign_folds
@@ -77,7 +78,7 @@ def fit_model(
     if config.threshold is not None:
         return replace(fitted, threshold=config.threshold)
     natural = 0.0 if probe.probabilities is None else break_even(config)
-    score = _unseen_scores(dataset, model, fitted, train, weights, columns)
+    score = unseen_scores(dataset, model, fitted, train, weights, columns)
     label = labelled_features(dataset)[1][train]
     return replace(fitted, threshold=choose_threshold(score, label, config, natural))
 
@@ -85,11 +86,17 @@ def fit_model(
 def default_threshold(dataset: Dataset, model: Any) -> float | None:
     """Of two classes with equal costs."""
     k = dataset.config.neighbours
-    if model == "knn" and k % 2 == 0 and not _sorts_first(*dataset.classes[::-1]):
+    if model == "knn" and k % 2 == 0 and not positive_sorts_first(dataset):
         return (k // 2 + 1) / k  # a tied vote goes to the lowest class, here the negative one
     if model in ("svm", "pocket"):
         return 0.0
     return 0.5 if isinstance(model, str) else None
+
+
+def positive_sorts_first(dataset: Dataset) -> bool:
+    """Classes are coded in their natural order, except that of two the positive one comes last."""
+    classes = dataset.classes
+    return len(classes) == 2 and natural_key(classes[1]) < natural_key(classes[0])
 
 
 def labelled_features(dataset: Dataset) -> tuple[Floats, Numbers]:
@@ -174,7 +181,7 @@ def _constant(model: Any, y: Numbers, weights: Floats | None, classes: int) -> L
     )
 
 
-def _unseen_scores(
+def unseen_scores(
     dataset: Dataset,
     model: Any,
     fitted: Fitted,
@@ -200,10 +207,3 @@ def _unseen_scores(
         )
         score[~kept] = inner.predict(train[~kept]).score
     return score
-
-
-def _sorts_first(name: str, other: str) -> bool:
-    try:
-        return float(name) < float(other)
-    except ValueError:
-        return name < other

@@ -12,6 +12,11 @@ def has_costs(config: AuditConfig) -> bool:
     return config.false_accept_cost != config.false_reject_cost
 
 
+def error_prices(config: AuditConfig) -> Floats:
+    """The cost of getting a row wrong, by its true class."""
+    return np.array([config.false_accept_cost, config.false_reject_cost])
+
+
 def follows_data(config: AuditConfig) -> bool:
     """Whether the threshold has to be found from labelled scores."""
     return config.threshold is None and (
@@ -61,7 +66,7 @@ def choose_threshold(
     if config.target_fmr is not None:
         return float(cuts[np.argmax(false_accepts / max(negatives.sum(), 1) <= config.target_fmr)])
 
-    prices = np.array([config.false_accept_cost, config.false_reject_cost])
+    prices = error_prices(config)
     errors = np.column_stack([false_accepts, false_rejects])
     best = int(np.argmin(errors @ prices))
     if natural is None:

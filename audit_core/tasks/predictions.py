@@ -14,6 +14,7 @@ from audit_core.measures.metrics import Metric
 from audit_core.measures.trials import Trials
 from audit_core.tasks.evaluation import Evaluation
 from audit_core.tasks.folds import Folds
+from audit_core.tasks.operating_point import error_prices
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +110,7 @@ def row_trials(dataset: Dataset, predictions: Predictions) -> dict[str, Trials]:
     trials = [tally(metrics.ERROR_RATE, wrong, by_class=True)]
     if len(dataset.classes) == 2:
         positive, accepted = truth == 1, predicted == 1
-        prices = np.array([dataset.config.false_accept_cost, dataset.config.false_reject_cost])
+        prices = error_prices(dataset.config)
         trials += [
             tally(metrics.FALSE_POSITIVE_RATE, wrong, ~positive),
             tally(metrics.FALSE_NEGATIVE_RATE, wrong, positive),

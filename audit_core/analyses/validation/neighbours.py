@@ -1,0 +1,117 @@
+"""Training and test error over the number of neighbours, from the search that the model made."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from audit_core.arrays import Numbers
+from audit_core.data.dataset import Dataset
+from audit_core.measures.estimates import estimate
+from audit_core.progress import Progress
+from audit_core.results import wording
+from audit_core.results.blocks import Axis, Chart, Table
+from audit_core.results.section import Evidence, Finding
+from audit_core.stats.intervals import Tally, mean_estimate
+from audit_core.tasks.models import positive_sorts_first
+from audit_core.tasks.predictions import Predictions, headline_metric, row_losses
+from audit_core.tasks.study import Study
+
+_MOST_POINTS = 50
+
+
+def run(study: Study, progress: Progress) -> Evidence:
+    dataset, metric = study.dataset, headline_metric(study.dataset)
+    tested = next(each for each in study.evaluations if each.model == "knn").detail_as(Predictions)
+    assert tested.nearest is not None and tested.training is not None
+    chosen, depth = dataset.config.neighbours, tested.nearest.shape[1]
+    ks = np.union1d(np.linspace(1, depth, _MOST_POINTS).round().astype(int), [chosen])
+
+    tallies = {
+        "training": _tally(dataset, tested.training, ks),
+        "test": _tally(dataset, tested, ks),
+    }
+    frames = []
+    for side, tally in tallies.items():
+        found = estimate(metric, tally)
+        low, high = found.limits()
+        columns = {"side": side, "k": ks, "estimate": found.value, "low": low, "high": high}
+        frames.append(pd.DataFrame(columns | {"people": int(found.people), "chosen": ks == chosen}))
+
+    test = tallies["test"]
+    error = frames[-1]["estimate"].to_numpy()
+    used, best = int(np.searchsorted(ks, chosen)), int(error.argmin())
+    answer = (
+        f"With {wording.counted(chosen, 'neighbour')}, the {metric.title} on new people is "
+        f"{wording.formatted(error[used], metric.format)}"
+    )
+    # The best of many values of k looks better than it is, so the level allows for all of them.
+    saving = mean_estimate(Tally(test.outcome[used] - test.outcome[best], test.count))
+    findings = []
+    if best != used and saving.limits(1 - 0.05 / len(ks))[0] > 0:
+        fault = (
+            "Too few neighbours overfit" if ks[best] > chosen else "Too many neighbours underfit"
+        )
+        answer += (
+            f"; with {ks[best]} it is {wording.formatted(error[best], metric.format)}. "
+            f"{fault}: try --neighbours {ks[best]}."
+        )
+        findings.append(Finding("better_neighbours", "low", answer))
+    else:
+        answer += f", and no number from 1 to {depth} is clearly better."
+
+    blocks = [
+        Chart(
+            title=f"The {metric.title} against the number of neighbours",
+            table="neighbours",
+            kind="lines",
+            x=Axis(column="k", title="Neighbours", format="count"),
+            y=Axis(column="estimate", title=metric.title.capitalize(), format=metric.format),
+            series="side",
+            low="low",
+            high="high",
+            mark="chosen",
+            caption=(
+                "On the left the model copies its training rows and overfits; on the right it "
+                "blurs them and underfits. The marker is the number in use. Every point is a plain "
+                "vote or average, whatever the threshold and costs."
+            ),
+        ),
+        Table(
+            title="Error for each number of neighbours",
+            table="neighbours",
+            columns={"side": "text", "k": "count"}
+            | dict.fromkeys(("estimate", "low", "high"), metric.format)
+            | {"people": "count"},
+        ),
+    ]
+    return Evidence(answer, findings, blocks, {"neighbours": pd.concat(frames, ignore_index=True)})
+
+
+def _tally(dataset: Dataset, predictions: Predictions, ks: Numbers) -> Tally:
+    """Values of k × people. A row that several fits answered counts once, as their mean."""
+    assert predictions.nearest is not None
+    row = predictions.row
+    person, share = dataset.person[row], 1 / np.bincount(row)[row]
+    outcome = [
+        np.bincount(person, share * row_losses(dataset, row, predicted))
+        for k, predicted in enumerate(_answers(dataset, predictions.nearest), start=1)
+        if k in ks
+    ]
+    return Tally(np.array(outcome), np.bincount(person, share).round())
+
+
+def _answers(dataset: Dataset, nearest: Numbers) -> Iterator[Numbers]:
+    """The predictions of one neighbour, then of two, and so on."""
+    if not dataset.classes:
+        yield from (nearest.cumsum(axis=1) / np.arange(1, nearest.shape[1] + 1)).T
+        return
+    rows = np.arange(len(nearest))
+    votes = np.zeros((len(nearest), len(dataset.classes)), dtype=np.int32)
+    leader = nearest[:, 0]
+    lower = np.greater if positive_sorts_first(dataset) else np.less
+    for label in nearest.T:
+        votes[rows, label] += 1
+        lead = votes[rows, label] - votes[rows, leader]
+        leader = np.where((lead > 0) | ((lead == 0) & lower(label, leader)), label, leader)
+        yield leader
