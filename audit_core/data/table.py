@@ -105,7 +105,7 @@ class InputTable:
         hint = (
             f"Did you mean {' or '.join(names[other] for other in nearest)}?"
             if nearest
-            else f"The columns are {listed([repr(column.name) for column in self.columns], most=12)}."
+            else f"The columns are {listed([repr(each.name) for each in self.columns], most=12)}."
         )
         if self.layout.get("header") == "none":
             hint += " No header was found; if there is one, give its line with --header-row."

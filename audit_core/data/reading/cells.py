@@ -87,7 +87,7 @@ def blank(cells: Cells) -> Bools:
 
 
 def holds_any(cells: Cells, characters: bytes) -> bool:
-    """Whether text might hold one of these bytes: a scan of its memory, far quicker than a match."""
+    """Whether text might hold one of these bytes: a quick scan of its memory."""
     for chunk in cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]:
         if (buffer := chunk.buffers()[2]) is not None:
             text = buffer.to_pybytes()

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, overload
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -192,5 +193,7 @@ def _encode(cells: Cells) -> tuple[Cells, Ints]:
         if len(ids) and (ids[1:] >= ids[:-1]).all():
             starts = np.append(True, ids[1:] != ids[:-1])
             return pa.array(ids[starts]), np.cumsum(starts) - 1
+        codes, distinct = pd.factorize(ids)
+        return pa.array(distinct), codes
     coded = cells.dictionary_encode()
     return coded.dictionary, coded.indices.fill_null(-1).to_numpy().astype(np.intp)

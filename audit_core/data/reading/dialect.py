@@ -29,7 +29,10 @@ class Dialect:
 
 def to_utf8(name: str, content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The content in UTF-8, and the encoding that it had."""
-    if encoding is None:
+    given = encoding is not None
+    if encoding is None and content.isascii():
+        encoding = "utf-8"
+    elif encoding is None:
         from charset_normalizer import from_bytes
 
         # The detector is tuned for prose, and takes valid UTF-8 that is full of bars for noise.
@@ -46,19 +49,17 @@ def to_utf8(name: str, content: bytes, encoding: str | None) -> tuple[bytes, str
         del matches  # each holds a copy of the text
     try:
         encoding = codecs.lookup(encoding).name
-        if encoding != "utf-8":
+        if encoding != "utf-8" or (given and not content.isascii()):
             content = content.decode(encoding).encode()
     except LookupError:
         raise AuditError(f"--encoding cannot be {encoding!r}. Try utf-8 or cp1252.") from None
     except UnicodeError:
-        raise not_in_encoding(name, encoding) from None
+        raise AuditError(
+            f"{name} is not written in {encoding}. Name its encoding with --encoding."
+        ) from None
     if _CONTROL.search(content, 0, 4096):
         raise AuditError(f"{name} is not a text table. {FORMATS} Or give its --encoding.")
     return content.removeprefix(codecs.BOM_UTF8), encoding
-
-
-def not_in_encoding(name: str, encoding: str) -> AuditError:
-    return AuditError(f"{name} is not written in {encoding}. Name its encoding with --encoding.")
 
 
 def find_dialect(name: str, content: bytes, config: AuditConfig) -> Dialect:
@@ -103,8 +104,6 @@ def _given_separator(text: str) -> str:
 
 
 def _sniff(lines: list[str]) -> str:
-    from clevercsv import Sniffer
-
     # The sniffer weighs the shape of the lines, so it is shown them without padding, and with
     # whatever is quoted or bracketed as one short word.
     text = re.sub(r'"[^"]*"|\[[^\[\]]*\]', "x", "\n".join(lines))
@@ -119,6 +118,8 @@ def _sniff(lines: list[str]) -> str:
         return NO_SEPARATOR  # a list of phrases
     if len(candidates) < 2:
         return candidates[0] if candidates else NO_SEPARATOR
+    from clevercsv import Sniffer  # slow to import
+
     dialect = Sniffer().sniff("\n".join(shapes)[:20_000], delimiters=candidates)
     return str(dialect.delimiter) if dialect and dialect.delimiter else candidates[0]
 

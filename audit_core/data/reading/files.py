@@ -9,6 +9,8 @@ from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import TypeAlias
 
+from isal import isal_zlib
+
 from audit_core.data import limits
 from audit_core.data.table import Upload
 from audit_core.errors import AuditError
@@ -46,7 +48,7 @@ def load(file: File) -> Upload:
                 # A pipe has no size to check beforehand.
                 content = stream.read() if size else _joined(stream, path.name)
         except OSError as error:
-            raise AuditError(f"Cannot read {str(path):.200}: {error.strerror}.") from None
+            raise AuditError(f"Cannot read {path!s:.200}: {error.strerror}.") from None
         file = Upload(path.name, content)
     else:
         raise AuditError(f"Give a DataFrame or a file's path, not a {type(file).__name__}.")
@@ -78,18 +80,18 @@ def check_unpacked(name: str, unpacked: int, packed: int) -> None:
 
 def gunzip(name: str, content: bytes) -> bytes:
     unpacked = io.BytesIO()
-    inflater = zlib.decompressobj(wbits=31)
+    inflater = isal_zlib.decompressobj(wbits=31)  # twice as fast as zlib
     step = _CHUNK // 32  # deflate packs 1,032 times at best, which bounds each step's output
     try:
         for start in range(0, len(content), step):
             chunk = content[start : start + step]
             while chunk := chunk.lstrip(b"\0") if inflater.eof else chunk:
                 if inflater.eof:  # gzip files may be joined end to end
-                    inflater = zlib.decompressobj(wbits=31)
+                    inflater = isal_zlib.decompressobj(wbits=31)
                 unpacked.write(inflater.decompress(chunk))
                 chunk = inflater.unused_data
             check_unpacked(name, unpacked.tell(), start + step)
-    except zlib.error:
+    except isal_zlib.error:
         raise damaged(name) from None
     if not inflater.eof:
         raise damaged(name)

@@ -1,6 +1,7 @@
 """One source's cells under their headings, on the way to an `InputTable`."""
 
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from audit_core.data.reading.cells import Cells
 from audit_core.data.table import Note
 from audit_core.errors import AuditError
 from audit_core.results.wording import counted
+
+# By position: the line, the cells found and the cells needed.
+ShortRows: TypeAlias = dict[int, tuple[int, int, int]]
 
 
 @dataclass
@@ -25,8 +29,7 @@ class Grid:
     # In a DataFrame or Parquet file every position is a row; in a typed file a blank line is not.
     positional: bool = False
     excluded: dict[str, int] = field(default_factory=dict)
-    # By position: the line, the cells found and the cells needed. Refused unless they are dropped.
-    short_rows: dict[int, tuple[int, int, int]] = field(default_factory=dict)
+    short_rows: ShortRows = field(default_factory=dict)  # refused unless they are dropped
     rows: Ints = field(init=False)
 
     def __post_init__(self) -> None:

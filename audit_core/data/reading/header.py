@@ -174,8 +174,9 @@ def _names_columns(row: Row, below: Sequence[Row], numeric: Sequence[int], certa
     numbers = [row[column] for column in numeric if is_number(row[column])]
     if not all(cell.isascii() and cell.isdigit() for cell in numbers):
         return _are_measured_positions(numbers) and strangers > 0
-    steps = {int(after) - int(before) for before, after in pairwise(numbers)}
-    if steps <= {1} and numbers[:1] in (["0"], ["1"]):
+    steps = [float(after) - float(before) for before, after in pairwise(numbers)]
+    jumps = int(len(row) == 2 * _SAMPLE_COLUMNS)  # over the columns that were not sampled
+    if len(steps) - steps.count(1) <= jumps and numbers[:1] in (["0"], ["1"]):
         # Names that count up from 0, over columns that hold other things.
         fractions = any(
             not other[column].isdigit()

@@ -42,14 +42,14 @@ def standardise_numbers(grid: Grid, decimal: str | None) -> None:
         for index in texts
         if _has_signs(grid.columns[index]) and may_be_numbers(grid.columns[index])
     ]
-    if not marked and decimal != ",":
+    if not marked and "," not in (decimal, grid.layout.get("decimal")):
         _tell_percentages(grid, texts)
         return
     numeric = [index for index in texts if index in marked or may_be_numbers(grid.columns[index])]
     marks = {index: decimal or _mark_shown(sample(grid.columns[index])) for index in numeric}
     for index in marked:
         marks[index] = marks[index] or _mark_shown(grid.columns[index])
-    shown = set(marks.values()) - {None}
+    shown = {*marks.values(), grid.layout.get("decimal")} - {None}
     agreed = next(iter(shown)) if len(shown) == 1 else None
     borrowed = []
     for index in numeric:
@@ -75,7 +75,8 @@ def standardise_numbers(grid: Grid, decimal: str | None) -> None:
     if borrowed:
         text = (
             f"In {listed(borrowed)}, {_OTHER[str(agreed)]!r} was read as a thousands separator, "
-            f"because the other columns use {agreed!r} for decimals. If that is wrong, give --decimal."
+            f"because the other columns use {agreed!r} for decimals. "
+            "If that is wrong, give --decimal."
         )
         grid.notes.append(Note("thousands", text, borrowed[0], serious=True))
     _tell_percentages(grid, numeric)
@@ -99,21 +100,16 @@ def _rewritten(cells: Cells, mark: str, strict: bool) -> Cells:
     """Cells that are no numbers stay as typed, and so does a column that is mostly such cells."""
     cells = trimmed(cells)
     fits = flags(pc.match_substring_regex(cells, _pattern(mark)))
-    if (
-        not fits.any()
-        or 2 * fits.sum() < len(cells) - cells.null_count
-        and (2 * fits.sum() < (~among(cells.drop_null(), NO_VALUE)).sum())
-    ):
-        return cells
-    plain = _plain(cells, mark)
     if fits.sum() == len(cells) - cells.null_count:
-        return plain
+        return _plain(cells, mark)
+    if 2 * fits.sum() < (~among(cells.drop_null(), NO_VALUE)).sum():
+        return cells
     if not strict and mark == ".":
         # A `1,5` typed among decimal points can mean only one thing.
         cells = pc.if_else(
             pc.match_substring_regex(cells, _pattern(",")), _plain(cells, ","), cells
         )
-    return pc.if_else(pa.array(fits), plain, cells)
+    return pc.if_else(pa.array(fits), _plain(cells, mark), cells)
 
 
 def _plain(cells: Cells, mark: str) -> Cells:

@@ -2,6 +2,7 @@ import gzip
 
 import pytest
 
+from audit_core.data.reading import text_rows
 from audit_core.errors import AuditError
 from tests.data.reading.tables import contents, read, texts, told, zipped
 
@@ -211,3 +212,24 @@ def test_a_missing_file_or_a_folder_is_named(tmp_path):
     for path in (tmp_path / "absent.csv", tmp_path):
         with pytest.raises(AuditError, match="Cannot read"):
             read(path)
+
+
+def test_numbered_headings_are_found_in_a_wide_table():
+    lines = [",".join(map(str, range(512))), *[",".join(["0.5"] * 512)] * 3]
+    table = read("\n".join(lines))
+    assert (table.columns[-1].name, len(table.row_numbers)) == ("511", 3)
+
+
+@pytest.mark.parametrize("mark", ".,")
+@pytest.mark.parametrize(
+    ("last", "value"),
+    [("NA", None), (" 2.5", 2.5), ("?", None), ("inf", None), ("7\nThe end", 7), ("7;", 7)],
+)
+def test_a_large_file_reads_as_a_small_one_does(monkeypatch, mark, last, value):
+    monkeypatch.setattr(text_rows, "LARGE_FILE", 0)
+    lines = [f"{row:03};NA;1.234;{row}.0625" for row in range(300)]
+    table = read("\n".join(["id;site;x;y", *lines, f"300;EU;;{last}"]).replace(".", mark))
+    assert texts(table.columns[0])[:2] == ["000", "001"]
+    assert texts(table.columns[1])[0] == "NA"
+    assert contents(table)["x"] == [1.234] * 300 + [None]
+    assert contents(table)["y"] == [row + 0.0625 for row in range(300)] + [value]

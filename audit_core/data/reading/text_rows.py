@@ -1,0 +1,171 @@
+"""The data rows of a text file, parsed by Arrow. No row is dropped, padded or shifted unseen."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
+
+from audit_core.data import limits
+from audit_core.data.reading.cells import PADDING, Cells, flags, holds_any, is_text
+from audit_core.data.reading.dialect import Dialect
+from audit_core.data.reading.grid import ShortRows, ragged_row
+from audit_core.data.reading.header import Row
+from audit_core.errors import AuditError
+
+LONGEST_ROW = 4 * limits.MEGABYTE
+LARGE_FILE = 4 * limits.MEGABYTE
+_MOST_SHORT_ROWS = 100  # more than any footer has
+_COMMON_MISSING_WORDS = ["", "NA", "N/A", "#N/A", "None", "null", "NULL"]
+
+
+@dataclass(frozen=True)
+class Body:
+    source: str
+    dialect: Dialect
+    offset: int  # of the first byte of data
+    line: int
+    width: int  # cells in most rows
+    needed: int  # cells that every row must have
+    block_size: int
+    # Columns that go straight to doubles, which saves a third of the time and memory.
+    measurements: tuple[int, ...] = ()
+    decimal: str = "."
+
+
+def row_reader(lines: Iterable[str], dialect: Dialect) -> Any:
+    # One cell may hold a whole embedding.
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
+    return csv.reader(lines, delimiter=dialect.separator, quotechar=dialect.quote)
+
+
+def filled_width(row: Row) -> int:
+    return next((width for width in range(len(row), 0, -1) if row[width - 1]), 0)
+
+
+def with_measurements(body: Body, rows: Sequence[Row], decimal: str | None) -> Body:
+    """Mark the columns of a large file whose first rows are long fractions, and so no ids."""
+    if len(body.dialect.content) < LARGE_FILE:
+        return body
+    columns = list(zip(*(row for row in rows[:20] if len(row) == body.width), strict=True))
+    for mark in decimal or ".,":
+        fraction = re.compile(rf"-?[0-9]+[{mark}][0-9]{{4,}}([eE][+-]?[0-9]+)?")
+        found = tuple(
+            index
+            for index, cells in enumerate(columns)
+            if 2 * len(set(filter(fraction.fullmatch, cells))) > len(cells)
+        )
+        if found:
+            return replace(body, measurements=found, decimal=mark)
+    return body
+
+
+def read_rows(body: Body) -> tuple[list[Cells], ShortRows]:
+    try:
+        return _parse(body).columns, {}
+    except pa.ArrowInvalid as error:
+        # Arrow has one exception for a cell that it cannot convert and for a row of odd length.
+        stray_cell = "conversion error" in str(error)
+    body = replace(body, measurements=()) if body.measurements else body
+    return read_rows(body) if stray_cell else _read_uneven_rows(body)
+
+
+def _read_uneven_rows(body: Body) -> tuple[list[Cells], ShortRows]:
+    """Rows with spare separators are mended. Short ones are kept for now: they may be a footer."""
+    odd: dict[int, list[str | None]] = {}
+    short_rows: ShortRows = {}
+    refusals = []
+
+    def set_aside(row: Any) -> str:
+        line = body.line + row.number - 1
+        typed = next(row_reader(io.StringIO(row.text, newline=""), body.dialect), [])
+        filled = filled_width([cell.strip(PADDING) for cell in typed])
+        if filled > body.width:
+            refusals.append((line, row.number, len(typed), body.needed))
+        elif filled and len(typed) < body.needed:
+            short_rows[row.number - 1] = (line, len(typed), body.needed)
+        if len(short_rows) > _MOST_SHORT_ROWS:
+            position, (line, found, needed) = next(iter(short_rows.items()))
+            refusals.append((line, position + 1, found, needed))
+        odd[row.number - 1] = [cell or None for cell in typed + [""] * body.width][: body.width]
+        return "error" if refusals else "skip"
+
+    try:
+        table = _parse(body, set_aside)
+    except pa.ArrowInvalid:
+        if refusals:
+            raise ragged_row(body.source, *refusals[0]) from None
+        raise AuditError(
+            f"A row of {body.source} never ends. Look for a quotation mark that is not closed."
+        ) from None
+    is_odd = np.zeros(len(table) + len(odd), dtype=bool)
+    is_odd[list(odd)] = True
+    order = np.where(is_odd, len(table) + np.cumsum(is_odd), np.cumsum(~is_odd)) - 1
+    in_order = not is_odd[: len(table)].any()
+    columns = table.columns
+    del table
+    for index, cells in enumerate(columns):
+        extra = pa.array([row[index] for row in odd.values()], pa.string())
+        cells = pa.chunked_array([*cells.chunks, extra])
+        columns[index] = cells if in_order else cells.take(order)
+    return columns, short_rows
+
+
+def _parse(body: Body, set_aside: Any = None) -> Any:
+    content, quote = body.dialect.content, body.dialect.quote
+    end = len(content)
+    while end > body.offset and content[end - 1] in b"\r\n\x1a\0":
+        end -= 1
+    names = [str(index) for index in range(body.width)]
+    if end <= body.offset:
+        return pa.table([pa.array([], pa.string())] * body.width, names)
+    # With a final line break, Arrow reads a last row that is also the first.
+    buffer = pa.py_buffer(content)[body.offset : end + (content[end : end + 1] in b"\r\n")]
+    return arrow_csv.read_csv(
+        pa.BufferReader(buffer),
+        # Arrow numbers the rows that it sets aside only when it runs on one thread.
+        arrow_csv.ReadOptions(
+            column_names=names, block_size=body.block_size, use_threads=set_aside is None
+        ),
+        arrow_csv.ParseOptions(
+            delimiter=body.dialect.separator,
+            quote_char=quote,
+            newlines_in_values=quote.encode() in content,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        arrow_csv.ConvertOptions(
+            default_column_type=pa.string(),
+            column_types={names[index]: pa.float64() for index in body.measurements},
+            decimal_point=body.decimal,
+            null_values=_COMMON_MISSING_WORDS if body.measurements else [""],
+            strings_can_be_null=not body.measurements,
+            check_utf8=False,  # it has been decoded
+        ),
+    )
+
+
+def check_quotes(body: Body, columns: list[Cells]) -> None:
+    """A stray quotation mark folds the rows after it into one cell, and the parser accepts that."""
+    if body.dialect.quote.encode() not in body.dialect.content:
+        return
+    separator = f"\\x{ord(body.dialect.separator):02x}"
+    row_inside = rf"[\r\n]([^\r\n{separator}]*{separator}){{{min(body.needed - 1, 50)}}}"
+    for cells in columns:
+        if is_text(cells) and holds_any(cells, b"\r\n"):
+            swallowed = flags(pc.match_substring_regex(cells, row_inside))
+            swallowed &= ~flags(
+                pc.match_substring_regex(cells, r"(?s)^\s*(array|tensor)?[\[(].*[\])]\s*$")
+            )
+            if swallowed.any():
+                row = int(swallowed.argmax())
+                raise AuditError(
+                    f"A quotation mark in row {row + 1} (line {body.line + row}) of {body.source} "
+                    "is not closed, and hides the rows after it. Close it or remove it."
+                )
