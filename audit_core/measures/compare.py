@@ -15,7 +15,7 @@ from audit_core.measures.ledger import Ledger, ledgers
 from audit_core.measures.metrics import FMR, Metric
 from audit_core.measures.trials import AnyTrials, Trials
 from audit_core.stats.differences import Contrast
-from audit_core.stats.intervals import Estimate, correlation
+from audit_core.stats.intervals import Estimate, correlation, no_steadier_than
 from audit_core.stats.power import people_needed
 from audit_core.stats.verdicts import (
     FEWEST_PEOPLE,
@@ -119,11 +119,14 @@ def _pairings(metric: Metric, ledger: Ledger, config: AuditConfig) -> Iterator[_
         own, other = ledger.sides(index, against, one_mix)
         raw = tallies[index]
         counted = metric.kind == "rate"
+        first, second = estimate(metric, own), estimate(metric, other)
+        if not counted:
+            first, second = no_steadier_than(first, second), no_steadier_than(second, first)
         return _Pairing(
             partition.groups[index],
             None if against is None else partition.groups[against],
-            as_error(metric, estimate(metric, own)),
-            as_error(metric, estimate(metric, other)),
+            as_error(metric, first),
+            as_error(metric, second),
             correlation(own, other, cautious=counted) if ledger.shares_people else 0.0,
             raw.outcome.max() / raw.errors if counted and raw.errors > 0 else np.nan,
             shares,

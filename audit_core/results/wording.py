@@ -14,7 +14,7 @@ def number(value: float) -> str:
 
 
 def percent(fraction: float) -> str:
-    return f"{_hundredths(fraction)}%"
+    return "under 0.0001%" if 0 < fraction < 1e-6 else f"{_hundredths(fraction)}%"
 
 
 def formatted(value: float | None, style: Format) -> str:

@@ -79,6 +79,6 @@ def _answer(everyone: pd.DataFrame) -> str:
         return "No class is ever taken for another."
     top = mistakes.sort_values("rows", ascending=False, kind="stable").iloc[0]
     return (
-        f"The commonest mistake is to take “{top['label']}” for “{top['prediction']}”, "
-        f"in {percent(top['share'])} of that class's rows."
+        f"The commonest mistake is to predict “{top['prediction']}” when the truth is "
+        f"“{top['label']}”: {percent(top['share'])} of that class's rows."
     )

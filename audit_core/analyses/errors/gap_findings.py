@@ -68,7 +68,7 @@ class GapWriter:
             text += f" Also worse off: {listed(others, 3)}."
         crossed = len(lead["group"]) > 1
         # Single attributes come before the intersections, which mostly repeat them.
-        weight = min(_size(lead), 50) + 100 * (not crossed) + 200 * lead["worse"]
+        weight = min(_size(lead), 50) + 100 * (not crossed)
         yield self._finding("intersection_gap" if crossed else "gap", "high", text, weight)
 
     def _unsettled(self, rows: list[Any], attribute: str) -> Iterator[Finding]:
@@ -145,42 +145,46 @@ class GapWriter:
         return Finding(code, severity, self._prefix + text, weight)
 
     def _sentence(self, row: Any) -> str:
-        metric = METRICS[row["metric"]]
-        own, other = (formatted(row[c], metric.format) for c in ("estimate", "against_estimate"))
-        figures = f"{own} against {other}"
-        raw = self._raw[row["metric"], row["group"]]["estimate"]
-        if formatted(raw, metric.format) != own:
+        """Names the worse off first, whichever side of the row they are on."""
+        metric, group = METRICS[row["metric"]], row["group"]
+        against: Group | None = row["against"] or self._only_other(group)
+        sides = [
+            (group, row["estimate"], row["people"]),
+            (against, row["against_estimate"], row["against_people"]),
+        ]
+        (worse, high, count), (better, low, other_count) = sides if row["worse"] else sides[::-1]
+        figures = f"{formatted(high, metric.format)} against {formatted(low, metric.format)}"
+        raw = self._raw[row["metric"], group]["estimate"]
+        if formatted(raw, metric.format) != formatted(row["estimate"], metric.format):
             figures += " at one label mix"
-        against: Group | None = row["against"]
-        others = f"those with {against.name}" if against else self._the_rest(row["group"])
+        ratio = row["error_ratio"]
+        if not row["worse"]:
+            ratio = 1 / ratio if ratio > 0 else math.nan
+        subject = f"People with {worse.name}" if worse else "All other people"
+        others = f"those with {better.name}" if better else "everyone else"
         return (
-            f"People with {row['group'].name} {self._claim(metric, row)} {others} "
-            f"({figures}; {people(row['people'])} against {row['against_people']:,})."
+            f"{subject} {self._claim(metric, ratio)} {others} "
+            f"({figures}; {people(count)} against {other_count:,})."
         )
 
-    def _the_rest(self, group: Group) -> str:
+    def _only_other(self, group: Group) -> Group | None:
         attribute = next(a for a in self._dataset.attributes if a.name in group)
-        if len(group) == 1 and len(attribute.values) == 2:
-            other = next(value for value in attribute.values if value != group[attribute.name])
-            return f"those with {Group({attribute.name: other}).name}"
-        return "everyone else"
+        others = [value for value in attribute.values if value != group[attribute.name]]
+        return Group({attribute.name: others[0]}) if len(group) == len(others) == 1 else None
 
-    def _claim(self, metric: Metric, row: Any) -> str:
-        ratio, worse = row["error_ratio"], row["worse"]
+    def _claim(self, metric: Metric, ratio: float) -> str:
         times = f"{ratio:.{1 if ratio >= 1.5 else 2}f} times as" if ratio > 0 else None
         if metric.name == "mean":
             if times:
                 return f"fell {times} far short of a perfect result as"
-            return f"had a {'lower' if worse else 'higher'} mean result than"
+            return "had a lower mean result than"
         if metric.kind == "loss":
-            if times:
-                return f"had predictions {times} far off as"
-            return f"had predictions {'further' if worse else 'less far'} off than"
-        often = f"{times} often as" if times else f"{'more' if worse else 'less'} often than"
+            return f"had predictions {f'{times} far off as' if times else 'further off than'}"
+        often = f"{times} often as" if times else "more often than"
         if metric.name in _WHAT_HAPPENED:
             return f"{_WHAT_HAPPENED[metric.name]} {often}"
         called = self._dataset.classes[metric.name == "false_positive_rate"]
-        return f"were wrongly given {self._dataset.config.label} = {called} {often}"
+        return f"were wrongly given “{self._dataset.config.label} = {called}” {often}"
 
 
 def _judged(row: Any) -> bool:

@@ -13,12 +13,11 @@ from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Stat, Stats, Table, Text
 from audit_core.results.section import Evidence, Finding
 from audit_core.results.wording import formatted, listed, people, span
+from audit_core.stats.intervals import ENOUGH_FOR_MEANS
 from audit_core.stats.verdicts import GAP, INCONCLUSIVE
 from audit_core.tasks.evaluation import Evaluation
 from audit_core.tasks.study import Study
 
-# Resampled and t intervals were shown to hold from this many people; rates hold from five.
-APPROXIMATE_BELOW = 30
 _TOP_WEIGHT = 10_000
 
 
@@ -78,7 +77,7 @@ def _rates(study: Study, evaluation: Evaluation) -> pd.DataFrame:
     exact = [name for name, metric in METRICS.items() if metric.kind == "rate"]
     return rates.assign(
         verdict=[verdicts.get(key) for key in zip(rates["metric"], rates["group"], strict=True)],
-        approximate=(rates["people"] < APPROXIMATE_BELOW) & ~rates["metric"].isin(exact),
+        approximate=(rates["people"] < ENOUGH_FOR_MEANS) & ~rates["metric"].isin(exact),
     )
 
 
@@ -104,8 +103,9 @@ def _answer(gaps: pd.DataFrame) -> str:
         return "No demographic column was given, so these figures are for everyone together."
 
     def names(rows: pd.DataFrame) -> str:
-        groups: list[Group] = sorted(dict.fromkeys(rows["group"]), key=len)
-        return listed([group.name for group in groups], 4)
+        groups: list[Group] = list(dict.fromkeys(rows["group"]))
+        single = [group for group in groups if len(group) == 1]
+        return listed([group.name for group in single or groups], 4)
 
     proved = gaps[gaps["verdict"] == GAP]
     if proved["worse"].any():
@@ -133,7 +133,7 @@ def _blocks(rates: pd.DataFrame, gaps: pd.DataFrame, config: AuditConfig) -> Ite
         if alike := [metric for metric in others if metric.format == style]:
             yield from _rate_blocks(title, alike, verdicts=False)
     if rates["approximate"].any():
-        note = f"With under {APPROXIMATE_BELOW} people, only a rate's interval is more than approximate."
+        note = f"Intervals of means, AUC and EER are approximate under {ENOUGH_FOR_MEANS} people."
         yield Text(text=note, role="caption")
 
 
@@ -204,7 +204,7 @@ def _gap_blocks(metric: Metric, config: AuditConfig) -> Iterator[Block]:
         people="people",
         note="verdict",
         caption=(
-            "These whiskers are wider, to allow for the number of comparisons. A gap needs whiskers "
+            "These whiskers are wider, to allow for the many comparisons. A gap needs whiskers "
             "clear of zero and a difference past the tolerance"
             + (". " if metric.name == "mean" else f" of {config.tolerance:g} times. ")
             + ("Error rates are compared at one label mix." if metric.name == "error_rate" else "")

@@ -1,0 +1,1 @@
+"""Measurements of speed and validity, beside the peers."""

@@ -1,0 +1,1 @@
+"""Simulations with a known truth: do the intervals cover it, and do the verdicts hold?"""

@@ -1,0 +1,67 @@
+"""Each function draws one audit and returns its `gaps` table."""
+
+import numpy as np
+
+from audit_core.config import AuditConfig
+from audit_core.measures import metrics
+from audit_core.measures.compare import compare
+from benchmarks.validity.people import (
+    ROW_SPREAD,
+    grouped,
+    personal_rates,
+    row_trials,
+    rows_of_people,
+)
+
+_CONFIG = AuditConfig()
+
+
+def share(draw, verdict, draws, *settings):
+    """Of audits with any `gap`, or of those where every verdict is `within_tolerance`."""
+    rng = np.random.default_rng(0)
+    found = [draw(rng, *settings)["verdict"] == verdict for _ in range(draws)]
+    return float(np.mean([each.any() if verdict == "gap" else each.all() for each in found]))
+
+
+def one_metric(rng, sizes, rates, spread=ROW_SPREAD):
+    group = np.repeat(np.arange(len(sizes)), sizes)
+    person = rows_of_people(rng, len(group), spread=spread)
+    chance = personal_rates(rng, np.resize(rates, len(sizes))[group], len(group))
+    grouping, cell = grouped(person, group)
+    wrong = rng.random(len(person)) < chance[person]
+    return compare([row_trials(metrics.ERROR_RATE, person, wrong, cell)], grouping, _CONFIG).gaps
+
+
+def classifier(rng, people, positives, rows=20):
+    """Two attributes and three metrics. Groups differ in their share of positives alone."""
+    group = np.arange(people) % len(positives)
+    person = rows_of_people(rng, people, rows)
+    grouping, cell = grouped(person, group, rng.integers(2, size=people))
+    label = (
+        rng.random(len(person)) < personal_rates(rng, np.array(positives)[group], people)[person]
+    )
+    misses, false_alarms = (personal_rates(rng, rate, people)[person] for rate in (0.3, 0.05))
+    wrong = rng.random(len(person)) < np.where(label, misses, false_alarms)
+    everything = row_trials(metrics.ERROR_RATE, person, wrong, cell, label.astype(int))
+    trials = [
+        everything,
+        row_trials(metrics.FALSE_POSITIVE_RATE, person, wrong, cell).select(~label),
+        row_trials(metrics.FALSE_NEGATIVE_RATE, person, wrong, cell).select(label),
+    ]
+    return compare(trials, grouping, _CONFIG).gaps
+
+
+def changing_attribute(rng, people, rate):
+    """Everybody is in both groups, as with two capture devices."""
+    person = rows_of_people(rng, people)
+    grouping, cell = grouped(np.arange(len(person)), rng.integers(2, size=len(person)))
+    wrong = rng.random(len(person)) < personal_rates(rng, rate, people)[person]
+    return compare([row_trials(metrics.ERROR_RATE, person, wrong, cell)], grouping, _CONFIG).gaps
+
+
+def regression(rng, sizes):
+    group = np.repeat(np.arange(len(sizes)), sizes)
+    person = rows_of_people(rng, len(group))
+    grouping, cell = grouped(person, group)
+    misses = rng.lognormal(0, 0.6, len(group))[person] * rng.exponential(1, len(person))
+    return compare([row_trials(metrics.MAE, person, misses, cell)], grouping, _CONFIG).gaps
