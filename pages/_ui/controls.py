@@ -1,0 +1,164 @@
+"""Widgets bound to the workspace's settings, which stay the one record of what was chosen.
+
+A control is drawn where it applies, and also whenever it holds a value: no setting acts unseen.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from audit_core.config import COST_PRESETS
+from audit_core.data.role_checks import BY_COLUMN
+from audit_core.data.table import Upload
+from audit_core.errors import AuditError
+from pages._ui import host, text
+from pages._ui.labels import SETTINGS
+from pages._ui.workspace import DEFAULTS, Workspace
+
+# Setting one of these unsets its rivals.
+_RIVALS = (("subject", "no_subject"), ("threshold", "target_fmr", "target_fpir", "least_cost"))
+_COSTS = ("false_accept_cost", "false_reject_cost")
+
+
+def bound(key: str, value: Any, save: Callable[[Any], None]) -> dict[str, Any]:
+    """Arguments that make a widget show `value`, and hand any change to `save`."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: save(st.session_state[key])}
+
+
+def worded(name: str) -> dict[str, Any]:
+    return {"label": SETTINGS[name].label, "help": text.label(SETTINGS[name].help)}
+
+
+def take_files(
+    workspace: Workspace, key: str, label: str, take: Callable[[list[Upload]], None], **options: Any
+) -> None:
+    """An upload box that hands its files over and empties, so that only the workspace has them."""
+    turn = st.session_state.setdefault(f"turn-{key}", 0)
+    box = f"upload-{key}-{turn}"
+
+    def hand_over() -> None:
+        given = st.session_state[box]
+        files = given if isinstance(given, list) else [given] if given else []
+        if files:
+            st.session_state[f"turn-{key}"] += 1
+            host.release_uploads()
+            try:
+                take([Upload(file.name, file.getvalue()) for file in files])
+            except AuditError as error:
+                workspace.problem = str(error)
+
+    st.file_uploader(label, key=box, on_change=hand_over, **options)
+    if host.on_community_cloud():
+        st.warning(
+            "This copy runs on Streamlit Community Cloud, so what you upload goes to a third "
+            "party's servers. For real people's data, run Evenfold on your own machine."
+        )
+
+
+@dataclass(frozen=True)
+class Form:
+    """Draws settings for one task."""
+
+    workspace: Workspace
+    task: str | None
+
+    def shows(self, name: str, when: bool = True) -> bool:
+        applies = self.task is None or self.task in SETTINGS[name].tasks
+        return name in self.workspace.settings or (applies and when)
+
+    def one(
+        self,
+        name: str,
+        options: Sequence[Any] | Mapping[Any, str],
+        when: bool = True,
+        empty: str | None = None,
+        typed: bool = False,
+    ) -> None:
+        """One of `options`, which may map values to their names; with `typed`, anything else."""
+        if not self.shows(name, when):
+            return
+        names = dict(options) if isinstance(options, Mapping) else {o: str(o) for o in options}
+        if (value := self.workspace.get(name)) is not None:
+            names.setdefault(value, str(value))
+        st.selectbox(
+            options=list(names),
+            index=None if DEFAULTS[name] is None else 0,
+            format_func=lambda option: names.get(option, option),
+            placeholder=empty or SETTINGS[name].empty,
+            accept_new_options=typed,
+            **self._arguments(name),
+        )
+
+    def several(
+        self, name: str, options: Sequence[str], when: bool = True, typed: bool = False
+    ) -> None:
+        if self.shows(name, when):
+            st.multiselect(
+                options=list(dict.fromkeys([*options, *self.workspace.get(name)])),
+                placeholder=SETTINGS[name].empty,
+                accept_new_options=typed,
+                wrap=True,
+                **self._arguments(name),
+            )
+
+    def number(self, name: str, when: bool = True, step: float = 1) -> None:
+        """A whole number when `step` is an int. `AuditConfig` checks the range."""
+        if self.shows(name, when):
+            st.number_input(
+                value=None if DEFAULTS[name] is None else "min",
+                step=step,
+                format="%d" if isinstance(step, int) else "%g",
+                placeholder=SETTINGS[name].empty,
+                **self._arguments(name),
+            )
+
+    def tick(self, name: str, when: bool = True) -> None:
+        if self.shows(name, when):
+            st.checkbox(wrap=True, **self._arguments(name))
+
+    def file(self, name: str, then: Callable[[Upload], None] | None = None, **options: Any) -> None:
+        """A file that the setting names. `then` may refuse it with an `AuditError`."""
+        if not self.shows(name):
+            return
+        workspace, named = self.workspace, self.workspace.get(name)
+
+        def attach(files: list[Upload]) -> None:
+            if then is not None:
+                then(files[0])
+            workspace.attachments[files[0].name] = files[0]
+            workspace.change(**{name: files[0].name})
+
+        def detach() -> None:
+            workspace.attachments.pop(named, None)
+            workspace.change(**{name: None}, **({"people_id": None} if name == "people" else {}))
+
+        if named not in workspace.attachments:
+            take_files(workspace, name, take=attach, **worded(name), **options)
+        if named is not None:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                missing = "" if named in workspace.attachments else ", which is not uploaded yet"
+                text.paragraph(f"{SETTINGS[name].label}: {named}{missing}")
+                st.button("Remove", key=f"remove-{name}", on_click=detach)
+
+    def _arguments(self, name: str) -> dict[str, Any]:
+        value = self.workspace.get(name)
+        return worded(name) | bound(f"setting-{name}", value, lambda new: self._save(name, new))
+
+    def _save(self, name: str, value: Any) -> None:
+        changes = {name: DEFAULTS[name] if value is None or value == [] else value}
+        if changes[name] != DEFAULTS[name]:
+            rivals = next((names for names in _RIVALS if name in names), ())
+            changes = {rival: DEFAULTS[rival] for rival in rivals} | changes
+        if name == "costs":
+            changes |= dict(zip(_COSTS, COST_PRESETS.get(value, (1.0, 1.0)), strict=True))
+        elif name in _COSTS:
+            changes["costs"] = None
+        elif name == "groups":
+            for column in set(self.workspace.get(name)) - set(value):
+                for setting in BY_COLUMN:
+                    self.workspace.change_for(setting, column, None)
+        self.workspace.change(**changes)

@@ -1,0 +1,68 @@
+"""An audit's outputs. Each is built when its button is pressed, and not before."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from audit_core.audit import Audit
+from audit_core.report.config_file import to_toml
+from audit_core.report.images import to_zip
+from audit_core.report.json_result import to_json
+from audit_core.report.workbook import to_csv, to_workbook
+from audit_core.results.blocks import Table
+from pages._ui import sections, text
+
+_WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def draw(audit: Audit) -> None:
+    text.paragraph(
+        "The report, the result and the workbook hold no subject ids and no feature values, so "
+        "they can be shared.",
+        "answer",
+    )
+    with st.grid(3, min_column_width=240):
+        about = "Findings, evidence and method in one page that opens offline and prints to PDF."
+        _offer("Report", "audit.html", "text/html", about, audit.to_html, first=True)
+        about = "Every figure, for scripts, for reopening here, and for comparing later."
+        _offer("Result", "audit.json", "application/json", about, lambda: to_json(audit))
+        about = "Every table on a sheet of its own."
+        _offer("Workbook", "audit.xlsx", _WORKBOOK, about, lambda: to_workbook(audit))
+        about = "Every chart as an SVG image, in one archive."
+        _offer("Charts", "charts.zip", "application/zip", about, lambda: to_zip(audit))
+        about = "The settings, to load on the Data page or to give to the command line."
+        _offer("Settings", "audit.toml", "application/toml", about, lambda: to_toml(audit.config))
+        if audit.study and audit.config["task"] in ("classify", "regress", "predictions"):
+            about = "One line for each tested row. It holds subject ids, so keep it private."
+            lines = audit.predictions
+            _offer("Predictions", "predictions.csv", "text/csv", about, lambda: to_csv(lines()))
+
+
+def any_table(audit: Audit) -> None:
+    name = st.selectbox("Table", list(audit.tables), index=None, placeholder="Choose", width=320)
+    if name is not None:
+        sections.table(Table(title=name, table=name), audit.tables[name], "any")
+
+
+def _offer(
+    title: str,
+    file_name: str,
+    mime: str,
+    about: str,
+    build: Callable[[], str | bytes],
+    first: bool = False,
+) -> None:
+    with st.container(border=True, height="stretch", vertical_alignment="distribute"):
+        with st.container(gap="xxsmall"):
+            text.paragraph(title, "title")
+            text.paragraph(about, "caption")
+        st.download_button(
+            f"Download {file_name.rpartition('.')[2].upper()}",
+            build,
+            file_name,
+            mime,
+            key=f"download-{title}",
+            on_click="ignore",
+            type="primary" if first else "secondary",
+            icon=":material/download:",
+        )

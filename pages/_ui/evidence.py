@@ -1,0 +1,121 @@
+"""A page of evidence: its sections in order, with the optional ones offered on demand."""
+
+from functools import partial
+
+import streamlit as st
+
+from audit_core.analyses.registry import ANALYSES, OPTIONAL, Analysis
+from audit_core.audit import Audit
+from audit_core.results.section import Page, Section
+from pages._ui import host, navigation, sections, text
+from pages._ui.controls import worded
+from pages._ui.labels import SETTINGS
+from pages._ui.workspace import Workspace
+
+_PURPOSES = {
+    "leakage": "Tests the same model on rows split at random, to show how far off that is.",
+    "influence": "Leaves out each person and each group, to see what that does to every group.",
+    "transfer": "Tells whose data the model needs apart from how much of it.",
+    "bayes": "Gives the probability that one group fares worse than another, pooling small groups.",
+    "confounders": "Measures each gap again with device, site or another column held equal.",
+    "label-noise": "Looks for wrong labels, slips in the inputs, and one capture under two ids.",
+    "proxies": "Measures how well the features reveal each demographic, and who a person is.",
+    "slices": "Searches half of the people for weak subgroups, and confirms them on the rest.",
+    "clusters": "Maps the features in two dimensions, and finds clusters with their errors.",
+    "plan": "Counts the people to add to match a population, settle a verdict or reach a target.",
+    "learning-curve": "Follows each group's error as people are added to the training data.",
+    "mitigation": "Tries reweighting, resampling, dropping proxies and thresholds for each group.",
+}
+# The settings that only one analysis reads, each with the step of its input.
+INPUTS: dict[str, dict[str, float]] = {
+    "bayes": {"prior_mean": 0.01, "prior_sd": 0.01, "prior_spread": 0.01},
+    "plan": {"budget": 10, "target_error": 0.01},
+}
+_ORDER = {analysis.name: place for place, analysis in enumerate(ANALYSES)}
+
+
+def draw(workspace: Workspace, audit: Audit, page: Page, otherwise: str = "") -> None:
+    """`otherwise` says what the page needs, for an audit that gives it nothing to show."""
+    made = {section.name: section for section in audit.sections if section.page == page}
+    obstacles = {
+        name: _obstacle(analysis, audit)
+        for name, analysis in OPTIONAL.items()
+        if analysis.page == page and name not in made
+    }
+    offered = [name for name, obstacle in obstacles.items() if obstacle is None]
+    shown = [*(name for name, section in made.items() if section.applies), *offered]
+    if not shown and otherwise:
+        st.info(otherwise)
+        navigation.link("data", "Go to Data")
+    if len(offered) > 1 and len(offered) == len(shown):
+        _run_button(workspace, audit, offered, f"Run all {len(offered)} analyses", {})
+    for name in sorted(shown, key=_place):
+        with st.container(key=f"section-{name}" if name in _ORDER else None):
+            _section(workspace, audit, name, made.get(name))
+
+    reasons = {OPTIONAL[name].title: why for name, why in obstacles.items() if why}
+    reasons |= {s.title: s.evidence.answer for s in made.values() if not s.applies}
+    if reasons:
+        text.heading("Not run on this data")
+        for title, reason in reasons.items():
+            with st.container(gap=None):
+                text.paragraph(title, "title")
+                text.paragraph(reason, "caption")
+    if (asked := st.query_params.pop("section", None)) in _ORDER:
+        navigation.scroll_to(f"section-{asked}")
+
+
+def _place(name: str) -> int:
+    return _ORDER.get(name, len(_ORDER))
+
+
+def _obstacle(analysis: Analysis, audit: Audit) -> str | None:
+    if audit.study is None:
+        return "It needs the data, which a saved result does not hold."
+    return analysis.obstacle(audit.study.dataset)
+
+
+def _section(workspace: Workspace, audit: Audit, name: str, section: Section | None) -> None:
+    text.heading(section.title if section else OPTIONAL[name].title)
+    if section is None:
+        text.paragraph(_PURPOSES.get(name, ""))
+        _offer(workspace, audit, name, "Run this analysis")
+        return
+    sections.draw(workspace, audit, section)
+    if name in INPUTS and audit.study is not None:
+        _offer(workspace, audit, name, "Run again")
+
+
+def _offer(workspace: Workspace, audit: Audit, name: str, label: str) -> None:
+    assert workspace.audited is not None
+    settings = workspace.audited.settings
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        inputs = {
+            field: st.number_input(
+                value=settings.get(field),
+                step=step,
+                format="%d" if isinstance(step, int) else "%g",
+                placeholder=SETTINGS[field].empty,
+                key=f"input-{field}",
+                width=200,
+                **worded(field),
+            )
+            for field, step in INPUTS.get(name, {}).items()
+            if audit.config["task"] in SETTINGS[field].tasks
+        }
+        _run_button(workspace, audit, [name], label, inputs)
+
+
+def _run_button(
+    workspace: Workspace, audit: Audit, names: list[str], label: str, inputs: dict[str, object]
+) -> None:
+    clicked = st.button(
+        label,
+        key=f"run-{'-'.join(names)}",
+        type="primary" if len(names) > 1 else "secondary",
+        icon=":material/play_arrow:",
+        disabled=workspace.pending is not None,
+    )
+    if clicked:
+        workspace.start_follow_up(partial(audit.with_analyses, names, **inputs), host.tab_watcher())
+        st.rerun()

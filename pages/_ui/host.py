@@ -1,0 +1,38 @@
+"""What the dashboard needs from the server that Streamlit's public commands do not offer."""
+
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+
+def on_community_cloud() -> bool:
+    # Community Cloud serves apps under streamlit.app, from a checkout in /mount/src.
+    name = urlsplit(st.context.url or "").hostname or ""
+    return name.endswith(".streamlit.app") or Path(__file__).is_relative_to("/mount/src")
+
+
+def tab_watcher() -> Callable[[], bool]:
+    """Tells any thread whether this user's tab is still connected.
+
+    Polling would not do: browsers slow the timers of a hidden tab to one a minute.
+    """
+    server, context = runtime.get_instance(), get_script_run_ctx()
+    assert context is not None
+    session = context.session_id
+    return lambda: server.is_active_session(session)
+
+
+def release_uploads() -> None:
+    """Drop the server's own copies of this user's files, which outlive the upload box."""
+    context = get_script_run_ctx()
+    assert context is not None
+    context.uploaded_file_mgr.remove_session_files(context.session_id)
+
+
+def release_downloads() -> None:
+    """Mark finished downloads as unused; the sweep that ends this run then deletes them."""
+    runtime.get_instance().media_file_mgr.remove_orphaned_files()

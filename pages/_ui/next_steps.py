@@ -1,0 +1,57 @@
+"""Where an audit's verdicts lead."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import streamlit as st
+
+from audit_core.analyses.registry import OPTIONAL
+from audit_core.audit import Audit
+from audit_core.report.outcome import verdict_counts
+from pages._ui import navigation, text
+
+
+class Step(NamedTuple):
+    advice: str
+    link: str
+    page: str
+    section: str | None = None
+
+
+def draw(audit: Audit) -> None:
+    with st.grid(3, min_column_width=240):
+        for step in _steps(audit):
+            with st.container(border=True, height="stretch", gap="xxsmall"):
+                navigation.link(step.page, step.link, step.section)
+                text.paragraph(step.advice)
+
+
+def _steps(audit: Audit) -> Iterator[Step]:
+    verdicts = verdict_counts(audit)
+    live = audit.study is not None
+    if live and not audit.config["groups"]:
+        yield Step("Without a demographic column nobody is compared.", "Choose groups", "data")
+    if verdicts["gap"]:
+        causes = ("confounders", "proxies")
+        if cause := next((name for name in causes if _available(audit, name)), None):
+            advice = "A device, a site or wrong labels may lie behind the gap."
+            yield Step(advice, "Find the cause", "causes", cause)
+        if _available(audit, "mitigation"):
+            advice = "See what each fix does to the worst group, and to everyone else."
+            yield Step(advice, "Try a fix", "plan", "mitigation")
+    if _available(audit, "plan") and (verdicts["inconclusive"] or not any(verdicts.values())):
+        advice = "How many more people of each group would fill the holes and settle the verdicts."
+        yield Step(advice, "Plan whom to collect", "plan", "plan")
+    if live and verdicts["inconclusive"]:
+        advice = "Two small groups may be large enough to judge when taken together."
+        yield Step(advice, "Merge small groups", "data", "groups")
+    if "threshold_curve" in audit.tables:
+        advice = "See every group's errors move with the threshold and the costs."
+        yield Step(advice, "Move the threshold", "threshold")
+    yield Step("One file that a reviewer can read, and repeat.", "Download the report", "report")
+
+
+def _available(audit: Audit, name: str) -> bool:
+    if section := next((section for section in audit.sections if section.name == name), None):
+        return section.applies
+    return audit.study is not None and OPTIONAL[name].obstacle(audit.study.dataset) is None

@@ -1,0 +1,93 @@
+"""The population that a group column should reflect, and which group stands for which."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from audit_core.data.populations import (
+    POPULATIONS,
+    UNIFORM,
+    Population,
+    is_built_in,
+    load_population,
+    match_population,
+)
+from audit_core.data.table import Upload
+from audit_core.errors import AuditError
+from audit_core.group import MISSING
+from pages._ui import text
+from pages._ui.controls import bound, take_files, worded
+from pages._ui.labels import SETTINGS
+from pages._ui.workspace import Workspace
+
+_GIVEN = "Shares from the loaded settings"
+
+
+def choose(workspace: Workspace, column: str) -> None:
+    source = workspace.get("population").get(column)
+    shown = _GIVEN if isinstance(source, dict) else source
+    titles = {UNIFORM: "Equal shares"}
+    titles |= {name: p.title[0].upper() + p.title[1:] for name, p in POPULATIONS.items()}
+    if shown is not None:
+        titles.setdefault(shown, shown)
+
+    def save(name: str | None) -> None:
+        workspace.change_for("population", column, name)
+        workspace.change_for("population_names", column, None)
+
+    def attach(files: list[Upload]) -> None:
+        workspace.attachments[files[0].name] = files[0]
+        if files[0].name != source:
+            save(files[0].name)
+
+    with st.container(gap="xsmall"):
+        st.selectbox(
+            options=list(titles),
+            index=None,
+            format_func=lambda name: titles.get(name, name),
+            placeholder=SETTINGS["population"].empty,
+            **worded("population"),
+            **bound(f"population-{column}", shown, save),
+        )
+        awaited = isinstance(source, str) and not is_built_in(source)
+        if source is None or (awaited and source not in workspace.attachments):
+            label = "Or your own: a table of group names, and shares or counts"
+            take_files(workspace, "population", label, attach)
+
+
+def match_names(workspace: Workspace, column: str, values: Sequence[str]) -> None:
+    source = workspace.get("population").get(column)
+    if source is None or source == UNIFORM:
+        return
+    population = load_population(source, values, workspace.attachments)
+    groups = [value for value in values if value != MISSING]
+    automatic = _automatic(population, column, groups)
+    given = workspace.get("population_names").get(column, {})
+
+    def save(group: str, target: str | None) -> None:
+        others = {other: name for other, name in given.items() if other != group}
+        workspace.change_for(
+            "population_names", column, others | ({group: target} if target else {})
+        )
+
+    wording = SETTINGS["population_names"]
+    text.paragraph(wording.label, "title")
+    text.paragraph(wording.help, "caption")
+    with st.grid(4):
+        for group in groups:
+            st.selectbox(
+                text.label(group),
+                list(dict.fromkeys([*population.shares, *given.values()])),
+                index=None,
+                placeholder=automatic.get(group, "Not in the population"),
+                **bound(f"name-{column}-{group}", given.get(group), partial(save, group)),
+            )
+
+
+def _automatic(population: Population, column: str, groups: Sequence[str]) -> dict[str, str]:
+    try:
+        members = match_population(population, column, groups, {}).members
+    except AuditError:  # no name matches, which is what these controls are for
+        return {}
+    return {group: name for name, matched in members.items() for group in matched}

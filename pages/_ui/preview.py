@@ -1,0 +1,85 @@
+"""The first rows of the upload, how it was read, and the overrides for reading it."""
+
+import pandas as pd
+import streamlit as st
+from numpy import arange
+
+from audit_core.data.table import InputTable, Upload
+from audit_core.results.wording import counted
+from pages._ui import status, text
+from pages._ui.controls import Form, take_files
+from pages._ui.labels import READING
+from pages._ui.workspace import Workspace
+
+_ROWS, _COLUMNS, _CELL_LENGTH = 50, 150, 80
+_SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
+
+
+def draw(workspace: Workspace) -> None:
+    if workspace.needs_reading:
+        with st.spinner("Reading the table"):
+            workspace.read()
+    table, form = workspace.table, Form(workspace, None)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(gap=None):
+            text.paragraph(status.data_name(workspace), "title")
+            if table is not None:
+                text.paragraph(_outline(table), "caption")
+        if table is not None:
+            with st.popover(READING, icon=":material/settings:"):
+                _overrides(form)
+        with st.popover("Add files", icon=":material/add:"):
+            _stack_more(workspace)
+    if workspace.unreadable is not None:
+        text.problem(workspace.unreadable)
+        text.heading(READING, 3)
+        with st.grid(4):
+            _overrides(form)
+    if len(workspace.sheets) > 1 or "sheet" in workspace.settings:
+        with st.container(width=320):
+            form.one("sheet", workspace.sheets, empty=table.layout.get("sheet") if table else None)
+    if table is not None:
+        first_rows = workspace.table_memo.get("preview", lambda: _first_rows(table))
+        st.dataframe(first_rows, height=min(178, 38 + 35 * len(first_rows)), alt="The first rows")
+        _notes(table)
+
+
+def _outline(table: InputTable) -> str:
+    size = f"{counted(len(table.row_numbers), 'row')}, {counted(len(table.columns), 'column')}"
+    if len(table.columns) > _COLUMNS:
+        size += f" (the first {_COLUMNS} are shown)"
+    return " · ".join([size, *(f"{name}: {value}" for name, value in table.layout.items())])
+
+
+def _overrides(form: Form) -> None:
+    form.number("header_row")
+    form.one("separator", _SEPARATORS, typed=True)
+    form.one("decimal", {".": "Point (1.5)", ",": "Comma (1,5)"})
+    form.one("encoding", ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251"], typed=True)
+
+
+def _stack_more(workspace: Workspace) -> None:
+    def stack(more: list[Upload]) -> None:
+        workspace.open([*workspace.uploads, *more], workspace.settings)
+
+    take_files(
+        workspace, "more", "More rows, stacked by column name", stack, accept_multiple_files=True
+    )
+
+
+def _first_rows(table: InputTable) -> pd.DataFrame:
+    rows = arange(min(_ROWS, len(table.row_numbers)))
+    cells = {}
+    for column in table.columns[:_COLUMNS]:
+        coded = column.take(rows).text()
+        cells[column.name] = [coded.values[c][:_CELL_LENGTH] if c >= 0 else "" for c in coded.codes]
+    return pd.DataFrame(cells, index=table.row_numbers[rows])
+
+
+def _notes(table: InputTable) -> None:
+    if not table.notes:
+        return
+    title = f"{counted(len(table.notes), 'note')} on how it was read"
+    with st.expander(title, any(note.serious for note in table.notes), icon=":material/notes:"):
+        for note in sorted(table.notes, key=lambda note: not note.serious):
+            text.paragraph(note.text)

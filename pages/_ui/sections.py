@@ -1,0 +1,141 @@
+"""Draw a result's sections: the answer, then charts, then the tables behind them."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from audit_core.audit import Audit
+from audit_core.report.cells import heading
+from audit_core.report.charts import PLOT_CONFIG, figure
+from audit_core.report.colours import group_colours
+from audit_core.report.views import Views, display_frame, view_title, views
+from audit_core.report.workbook import to_csv
+from audit_core.results.blocks import Chart, Stat, Stats, Table, Text
+from audit_core.results.section import Section
+from audit_core.results.wording import counted
+from pages._ui import faults, findings, text
+from pages._ui.workspace import Workspace
+
+_SHOWN_ROWS = 1000
+_PICKER_LABELS = {"attribute": "Group by", "metric": "Measure"}
+
+# What was picked, by column and options: later blocks with the same choice follow it.
+Picks = dict[tuple[str, tuple[str, ...]], str]
+
+
+@st.fragment
+def draw(workspace: Workspace, audit: Audit, section: Section) -> None:
+    """A fragment, so that a picker redraws its own section alone."""
+    with faults.contained():
+        evidence = section.evidence
+        text.paragraph(evidence.answer, "answer")
+        picks: Picks = {}
+        for place, block in enumerate(evidence.blocks):
+            key = f"{section.name}-{place}"
+            if isinstance(block, Text):
+                _text(block)
+            elif isinstance(block, Stats):
+                stats(block.items)
+            elif isinstance(block, Chart):
+                _chart(workspace, audit, block, key, picks)
+            else:
+                _table(workspace, audit, block, key, picks)
+        more = [finding for finding in evidence.findings if finding.text != evidence.answer]
+        if more:
+            with st.expander(counted(len(more), "finding"), icon=":material/flag:"):
+                findings.draw(more)
+
+
+def stats(items: Sequence[Stat]) -> None:
+    with st.grid(min_column_width=150):
+        for item in items:
+            hint = text.label(item.help) if item.help else None
+            st.metric(text.label(item.label), text.label(item.value), help=hint, border=True)
+
+
+def chart(workspace: Workspace, audit: Audit, block: Chart, frame: pd.DataFrame, key: str) -> None:
+    colours = workspace.audit_memo.get("colours", lambda: group_colours(audit))
+    drawn = figure(block, frame, colours, dark=st.context.theme.type == "dark")
+    st.plotly_chart(drawn, theme=None, config=PLOT_CONFIG, key=f"chart-{key}", alt=block.title)
+
+
+def table(block: Table, frame: pd.DataFrame, key: str) -> None:
+    shown = display_frame(block, frame.head(_SHOWN_ROWS))
+    st.dataframe(shown, hide_index=True, alt=block.title)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.download_button(
+            "Download CSV",
+            lambda: to_csv(frame),
+            file_name=f"{block.table}.csv",
+            mime="text/csv",
+            key=f"csv-{key}",
+            on_click="ignore",
+            type="tertiary",
+            icon=":material/download:",
+        )
+        if len(frame) > _SHOWN_ROWS:
+            text.paragraph(f"The first {_SHOWN_ROWS:,} of {len(frame):,} rows.", "caption")
+
+
+def _text(block: Text) -> None:
+    if block.role == "heading":
+        text.heading(block.text, 3)
+    else:
+        text.paragraph(block.text, block.role)
+
+
+def _chart(workspace: Workspace, audit: Audit, block: Chart, key: str, picks: Picks) -> None:
+    found = workspace.audit_memo.get((audit, key), lambda: views(block, audit.tables))
+    if not found:
+        return
+    with st.container(border=True):
+        text.paragraph(block.title, "title")
+        chart(workspace, audit, block, pick(found, key, picks), key)
+        if block.caption:
+            text.paragraph(block.caption, "caption")
+
+
+def _table(workspace: Workspace, audit: Audit, block: Table, key: str, picks: Picks) -> None:
+    fold = st.expander(
+        text.label(block.title),
+        expanded=not block.folded,
+        key=f"table-{key}",
+        icon=":material/table:",
+        on_change="rerun",
+    )
+    if not fold.open:
+        return
+    with fold:
+        found = workspace.audit_memo.get((audit, key), lambda: views(block, audit.tables))
+        if block.caption:
+            text.paragraph(block.caption, "caption")
+        if found:
+            # A copy, so that opening a table never takes a picker from a chart below it.
+            table(block, pick(found, key, dict(picks)), key)
+        else:
+            text.paragraph("There is nothing to list.", "caption")
+
+
+def pick(found: Views, key: str, picks: Picks) -> pd.DataFrame:
+    """Narrow the views to one, with a picker for each column that offers a new choice."""
+    row = st.container(horizontal=True, vertical_alignment="bottom") if found.labels[0] else None
+    left = list(range(len(found)))
+    followed = {}
+    for column in found.labels[0]:
+        options = tuple(dict.fromkeys(found.labels[view][column] for view in left))
+        if row is None or len(options) == 1 or (column, options) in picks:
+            picked = followed[column] = picks.get((column, options), options[0])
+        else:
+            picked = picks[column, options] = row.selectbox(
+                text.label(_PICKER_LABELS.get(column) or heading(column)),
+                options,
+                key=f"pick-{key}-{column}",
+                width=250,
+                persist_state="session",
+            )
+        left = [view for view in left if found.labels[view][column] == picked]
+    if row is not None and followed:
+        with row:
+            text.paragraph(view_title(followed), "caption")
+    return found[left[0]][1]

@@ -1,0 +1,93 @@
+"""What surrounds every page: routing, the user's workspace, progress and messages."""
+
+from pathlib import Path
+from typing import cast
+
+import streamlit as st
+
+from audit_core.audit import Audit
+from pages._ui import faults, host, navigation, status, text
+from pages._ui.workspace import Workspace
+
+_ASSETS = Path(__file__).parent
+_ROUTED, _WORKSPACE = "routed", "workspace"
+
+
+def run() -> None:
+    """All of app.py."""
+    page = navigation.register()
+    st.session_state[_ROUTED] = True
+    with faults.contained():
+        page.run()
+
+
+def enter(name: str) -> Workspace:
+    """The first call of every page. Nothing of a user's is read or drawn before it."""
+    faults.withhold_exception_messages()
+    if not st.session_state.pop(_ROUTED, False):
+        # With a pages/ folder, a cold deep link runs the page without app.py, until the
+        # navigation has been registered once.
+        navigation.register()
+        st.rerun()
+    _dress(name)
+
+    workspace = current()
+    if workspace.collect() and name == "data":
+        navigation.go_to("summary")
+    _sidebar(workspace)
+    status.draw(workspace, name)
+    return workspace
+
+
+def enter_results(name: str) -> tuple[Workspace, Audit]:
+    """`enter` for a page that shows results. Without any, it says so and ends the page."""
+    workspace = enter(name)
+    title(name)
+    if workspace.audit is None:
+        if workspace.pending is not None:
+            st.info("The audit is running. Its results will appear here.")
+        else:
+            st.info("This page needs an audit. Upload a table or pick an example, and run it.")
+            navigation.link("data", "Go to Data")
+        st.stop()
+    status.warn_if_outdated(workspace)
+    return workspace, workspace.audit
+
+
+def title(name: str) -> None:
+    with st.container(gap=None):
+        st.title(name.capitalize(), anchor=False)
+        text.paragraph(navigation.PLACES[name].question, "question")
+
+
+def current() -> Workspace:
+    return cast(Workspace, st.session_state.setdefault(_WORKSPACE, Workspace()))
+
+
+def clear() -> None:
+    """Forget this user's files, settings, results and downloads."""
+    current().cancel()
+    st.session_state.clear()
+    host.release_uploads()
+    host.release_downloads()
+
+
+def _dress(name: str) -> None:
+    # An emoji or Material icon here would be fetched from another site.
+    icon = str(_ASSETS / "icon.svg")
+    st.set_page_config(
+        f"{name.capitalize()} · Evenfold", icon, layout="wide", initial_sidebar_state=220
+    )
+    st.logo(str(_ASSETS / "logo.svg"), size="large", icon_image=icon)
+    st.html(_ASSETS / "style.css")
+
+
+def _sidebar(workspace: Workspace) -> None:
+    if not workspace.uploads and workspace.audit is None:
+        return
+    with st.sidebar:
+        text.paragraph(status.data_name(workspace), "caption")
+        hint = "Drops your upload, settings, results and downloads from the server's memory."
+        if st.button("Clear my data", icon=":material/delete:", help=hint):
+            clear()
+            navigation.go_to("data")

@@ -1,0 +1,63 @@
+"""Ways to begin: an upload, an example, or a saved result."""
+
+import streamlit as st
+
+from audit_core.audit import load_audit
+from audit_core.data.examples import EXAMPLES, Example
+from audit_core.data.table import Upload
+from audit_core.report.workbook import to_csv
+from pages._ui import host, navigation, text
+from pages._ui.controls import take_files
+from pages._ui.workspace import Workspace
+
+
+def welcome(workspace: Workspace) -> None:
+    with st.container(gap=None):
+        st.title("Audit biometric data for bias", anchor=False)
+        text.paragraph(
+            "See who is missing, whom a model fails, how sure that is, and what to do. "
+            "Evenfold counts people, not rows.",
+            "question",
+        )
+    draw(workspace)
+
+
+def draw(workspace: Workspace) -> None:
+    take_files(
+        workspace,
+        "table",
+        "Upload a table of features, predictions or match scores, with its demographic columns",
+        workspace.open,
+        accept_multiple_files=True,
+        help="CSV or other delimited text, gzip, Excel, OpenDocument or Parquet. Several files "
+        "are stacked by column name. Uploads are kept in memory only.",
+    )
+    text.heading("Or try an example", 3)
+    with st.grid(3, min_column_width=240):
+        for example in EXAMPLES.values():
+            _example(workspace, example)
+    with st.expander("Reopen a saved result", icon=":material/folder_open:"):
+
+        def reopen(files: list[Upload]) -> None:
+            audit = load_audit(files[0])
+            workspace.open(())
+            workspace.show(audit)
+            navigation.go_to("summary")
+
+        label = "A result saved as JSON. Its data is not needed."
+        take_files(workspace, "result", label, reopen, type="json")
+
+
+def _example(workspace: Workspace, example: Example) -> None:
+    with st.container(border=True, height="stretch", vertical_alignment="distribute"):
+        with st.container(gap="xxsmall"):
+            text.paragraph(example.title, "title")
+            text.paragraph(example.description, "caption")
+        clicked = st.button(f"Run {example.name}", icon=":material/play_arrow:")
+    if clicked:
+        workspace.open(
+            [Upload(f"{example.name}.csv", to_csv(example.build()))], dict(example.config)
+        )
+        workspace.read()
+        workspace.start_audit(host.tab_watcher())
+        st.rerun()

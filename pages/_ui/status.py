@@ -1,0 +1,56 @@
+"""How the user's work stands: running, refused, or made with settings that have since changed."""
+
+import streamlit as st
+
+from audit_core.results.wording import listed
+from pages._ui import host, navigation, text
+from pages._ui.labels import where_to_set
+from pages._ui.workspace import Workspace
+
+_POLL_SECONDS = 0.5
+
+
+def draw(workspace: Workspace, page: str) -> None:
+    """Pinned to the window's foot, so that it is seen wherever the work was started."""
+    if workspace.pending is not None:
+        with st.bottom:
+            _progress(workspace)
+    elif workspace.problem is not None:
+        with st.bottom, st.container(gap="xsmall"):
+            text.problem(workspace.problem)
+            with st.container(horizontal=True, vertical_alignment="center"):
+                if hint := where_to_set(workspace.problem):
+                    text.paragraph(hint, "caption")
+                    if page != "data":
+                        navigation.link("data", "Go to Data")
+                st.button("Dismiss", on_click=setattr, args=(workspace, "problem", None))
+
+
+def warn_if_outdated(workspace: Workspace) -> None:
+    if not workspace.outdated or workspace.pending is not None:
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.warning("The settings have changed since these results were made.")
+        st.button(
+            "Run audit again",
+            type="primary",
+            disabled=workspace.table is None,
+            on_click=lambda: workspace.start_audit(host.tab_watcher()),
+        )
+
+
+def data_name(workspace: Workspace) -> str:
+    if workspace.uploads or workspace.audit is None:
+        return listed([upload.name for upload in workspace.uploads], most=3)
+    names = [file["name"] for file in workspace.audit.input["files"]]
+    return f"Saved result of {listed(names, most=3) or 'a table'}"
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _progress(workspace: Workspace) -> None:
+    pending = workspace.pending
+    if pending is None or pending.job.future.done():
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.progress(pending.job.fraction, text.label(pending.job.step))
+        st.button("Cancel", on_click=workspace.cancel)

@@ -1,0 +1,153 @@
+"""A slider that moves every group's errors at once, read from the table `threshold_curve`."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from audit_core.audit import Audit
+from audit_core.group import EVERYONE
+from audit_core.measures.costs import FALSE_ACCEPTS, FALSE_REJECTS, cost_curve
+from audit_core.measures.metrics import EXPECTED_COST, METRICS, Metric
+from audit_core.report.views import views
+from audit_core.results.blocks import Axis, Chart, Table, TableView
+from audit_core.results.wording import formatted, listed
+from pages._ui import faults, host, sections, text
+from pages._ui.controls import bound, worded
+from pages._ui.workspace import Workspace
+
+_CURVES = TableView(title="", table="threshold_curve", split=("model", "attribute"))
+_AT = Table(
+    title="Errors at this threshold",
+    table=_CURVES.table,
+    columns={
+        **{"metric": "text", "group": "text"},
+        **{"estimate": "percent", "low": "percent", "high": "percent"},
+        **{"errors": "count", "trials": "count", "people": "count"},
+    },
+)
+_COSTS = ("false_accept_cost", "false_reject_cost")
+
+
+@dataclass
+class _Position:
+    """Where the user has put the slider and the costs. It lasts as long as the audit does."""
+
+    threshold: float | None
+    costs: dict[str, float]
+
+
+@st.fragment
+def draw(workspace: Workspace, audit: Audit) -> None:
+    with faults.contained():
+        audited_costs = {name: float(audit.config[name]) for name in _COSTS}
+        position = workspace.audit_memo.get("slider", lambda: _Position(None, dict(audited_costs)))
+        curves = workspace.audit_memo.get("curves", lambda: views(_CURVES, audit.tables))
+        with st.container(border=True):
+            curve = sections.pick(curves, "slider", {})
+            grid = np.unique(curve["threshold"].to_numpy(dtype=float))
+            audited = float(curve["threshold"].to_numpy()[curve["operating"].argmax()])
+            at = audited if position.threshold is None else _nearest(grid, position.threshold)
+            _controls(position, grid, at)
+            costs = cost_curve(curve, **position.costs, genuine_prior=audit.config["genuine_prior"])
+            moved = at != audited or position.costs != audited_costs
+            _buttons(workspace, audit, position, at, costs, moved)
+        rates = curve[curve["threshold"] == at]
+        _figures(workspace, audit, rates, costs[costs["threshold"] == at])
+
+
+def _controls(position: _Position, grid: np.ndarray, at: float) -> None:
+    digits = next(d for d in range(4, 18) if len({f"{t:.{d}g}" for t in grid}) == len(grid))
+    slider, *boxes = st.columns([3, 1, 1], gap="medium")
+    slider.select_slider(
+        options=grid.tolist() if len(grid) > 1 else [at, at],
+        format_func=lambda threshold: f"{threshold:.{digits}g}",
+        label="Threshold",
+        help="Nothing is trained or scored again: the same scores are cut at another point.",
+        **bound("slider-threshold", at, partial(setattr, position, "threshold")),
+    )
+    for box, name in zip(boxes, _COSTS, strict=True):
+        box.number_input(
+            min_value=1e-9,
+            step=1.0,
+            format="%g",
+            **worded(name),
+            **bound(
+                f"slider-{name}", position.costs[name], partial(position.costs.__setitem__, name)
+            ),
+        )
+
+
+def _buttons(
+    workspace: Workspace,
+    audit: Audit,
+    position: _Position,
+    at: float,
+    costs: pd.DataFrame,
+    moved: bool,
+) -> None:
+    overall = costs[costs["group"].map(len) == 0]
+    cheapest = float(overall["threshold"].to_numpy()[overall["estimate"].argmin()])
+    with st.container(horizontal=True):
+        st.button(
+            "Move to least cost",
+            help="The point on the slider with the lowest expected cost, on these scores.",
+            on_click=setattr,
+            args=(position, "threshold", cheapest),
+        )
+        adopt = st.button(
+            "Use this threshold",
+            type="primary",
+            disabled=not moved or audit.study is None or workspace.pending is not None,
+            help="Gives every verdict again at this threshold and these costs."
+            if audit.study
+            else "It needs the data, which a saved result does not hold.",
+        )
+    if adopt:
+        work = partial(audit.at_threshold, at, **position.costs)
+        workspace.start_follow_up(work, host.tab_watcher())
+        st.rerun()
+
+
+def _figures(workspace: Workspace, audit: Audit, rates: pd.DataFrame, costs: pd.DataFrame) -> None:
+    found = set(rates["metric"])
+    errors = [METRICS[name] for name in (*FALSE_ACCEPTS, *FALSE_REJECTS) if name in found]
+    panels = [(metric, rates[rates["metric"] == metric.name]) for metric in errors]
+    panels.append((EXPECTED_COST, costs))
+    said = [
+        f"the {metric.title} is {formatted(row.estimate, metric.format)}"
+        for metric, frame in panels
+        for row in frame.itertuples()
+        if row.group == EVERYONE
+    ]
+    text.paragraph(f"At this threshold, over everyone, {listed(said)}.", "answer")
+    with st.grid(2, min_column_width=380):
+        for metric, frame in panels:
+            with st.container(border=True):
+                text.paragraph(metric.title.capitalize(), "title")
+                frame = frame.reset_index(drop=True)
+                sections.chart(workspace, audit, _dots(metric), frame, f"slider-{metric.name}")
+                text.paragraph(f"{metric.meaning} Whiskers are 95% intervals.", "caption")
+    fold = st.expander(_AT.title, key="slider-table", icon=":material/table:", on_change="rerun")
+    if fold.open:
+        with fold:
+            sections.table(_AT, rates.reset_index(drop=True), "slider")
+
+
+def _dots(metric: Metric) -> Chart:
+    return Chart(
+        kind="dots",
+        title=f"{metric.title.capitalize()} at this threshold",
+        table=_CURVES.table,
+        x=Axis(column="estimate", title=metric.title, format=metric.format),
+        y=Axis(column="group"),
+        low="low",
+        high="high",
+        people="people",
+    )
+
+
+def _nearest(grid: np.ndarray, threshold: float) -> float:
+    return float(grid[np.abs(grid - threshold).argmin()])

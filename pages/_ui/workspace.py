@@ -1,0 +1,184 @@
+"""One user's files, settings and results. They live in that user's session and nowhere else."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
+
+from audit_core.audit import Audit, run_audit
+from audit_core.config import AuditConfig
+from audit_core.data.reading import read_table
+from audit_core.data.roles import suggest_roles
+from audit_core.data.table import InputTable, Upload
+from audit_core.errors import AuditError
+from audit_core.progress import Progress
+from pages._ui import faults
+from pages._ui.jobs import Job
+
+Value = TypeVar("Value")
+
+DEFAULTS = dict(AuditConfig())
+READING = ("sheet", "header_row", "separator", "decimal", "encoding")
+
+
+class Memo:
+    """Values that reruns need, worked out once."""
+
+    def __init__(self) -> None:
+        self._values: dict[Hashable, Any] = {}
+
+    def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        if key not in self._values:
+            self._values[key] = compute()
+        return cast(Value, self._values[key])
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a result was made from."""
+
+    settings: Mapping[str, Any]
+    attachments: Mapping[str, Upload]
+
+
+@dataclass(frozen=True)
+class Pending:
+    job: Job[Audit]
+    request: Request | None  # None for a follow-up
+
+
+@dataclass
+class Workspace:
+    uploads: tuple[Upload, ...] = ()
+    table: InputTable | None = None
+    read_with: Mapping[str, Any] | None = None  # the reading options behind `table`
+    unreadable: str | None = None  # why there are uploads and no table
+    sheets: tuple[
+        str, ...
+    ] = ()  # kept when one sheet cannot be read, so that another can be picked
+    keep_roles: bool = False  # they were given, so the next reading suggests none
+    # The fields of `AuditConfig` that differ from its defaults. Half-made ones may not be valid.
+    settings: dict[str, Any] = field(default_factory=dict)
+    attachments: dict[str, Upload] = field(default_factory=dict)  # the files that settings name
+    audit: Audit | None = None
+    audited: Request | None = None  # None for a result reopened from JSON
+    earlier: tuple[str, Audit] | None = None  # a saved result to compare with, and its file's name
+    pending: Pending | None = None
+    problem: str | None = None  # why the last thing asked for did not happen
+    table_memo: Memo = field(default_factory=Memo)
+    audit_memo: Memo = field(default_factory=Memo)
+
+    def get(self, name: str) -> Any:
+        return self.settings.get(name, DEFAULTS[name])
+
+    def config_of(self, *names: str) -> AuditConfig:
+        """Those settings alone, so that a slip in another does not get in the way."""
+        return AuditConfig(**{name: self.get(name) for name in names})
+
+    def change(self, **changes: Any) -> None:
+        self.settings = _without_defaults(self.settings | changes)
+
+    def change_for(self, name: str, column: str, value: Any) -> None:
+        """Set one column's entry in a setting such as `bins`; an empty value removes it."""
+        others = {other: entry for other, entry in self.get(name).items() if other != column}
+        self.change(**{name: others | {column: value} if value else others})
+
+    def open(self, uploads: Sequence[Upload], settings: Mapping[str, Any] | None = None) -> None:
+        """Take these files, to be read next. Without `settings`, their roles will be suggested."""
+        if tuple(uploads) != self.uploads:
+            self.cancel()
+            self.show(None)
+            self.uploads, self.table, self.read_with, self.sheets = tuple(uploads), None, None, ()
+            self.table_memo = Memo()
+        if settings is None:
+            self.attachments = {}
+        self.settings = _without_defaults(settings or {})
+        self.keep_roles, self.problem = settings is not None, None
+
+    @property
+    def needs_reading(self) -> bool:
+        return bool(self.uploads) and self.read_with != self._reading
+
+    def read(self) -> None:
+        """Read the uploads. Roles are suggested afresh when the columns turn out to be new."""
+        reading, earlier = self._reading, self.table
+        try:
+            table = read_table(self.uploads, self.config_of(*READING))
+        except AuditError as error:
+            self.table, self.unreadable, self.read_with = None, str(error), reading
+            return
+        if not self.keep_roles and (earlier is None or _outline(earlier) != _outline(table)):
+            self.settings = _without_defaults(dict(suggest_roles(table)) | reading)
+        self.table, self.sheets, self.table_memo = table, table.sheets, Memo()
+        self.unreadable, self.read_with, self.keep_roles = None, reading, False
+
+    @property
+    def _reading(self) -> dict[str, Any]:
+        return {name: self.get(name) for name in READING}
+
+    def show(self, audit: Audit | None, request: Request | None = None) -> None:
+        self.audit, self.audited, self.audit_memo = audit, request, Memo()
+
+    @property
+    def request(self) -> Request:
+        return Request(self.settings, dict(self.attachments))
+
+    @property
+    def outdated(self) -> bool:
+        """Whether the settings have changed since the results were made."""
+        return self.audited is not None and self.audited != self.request
+
+    def start_audit(self, watched: Callable[[], bool]) -> None:
+        table, request = self.table, self.request
+        assert table is not None
+
+        def work(progress: Progress) -> Audit:
+            config = AuditConfig(**{**DEFAULTS, **request.settings})
+            # With `attachments`, even empty, a setting can never name a file on the server.
+            return run_audit(table, config, progress=progress, attachments=request.attachments)
+
+        self._start(Pending(Job(work, watched), request))
+
+    def start_follow_up(
+        self, work: Callable[[Progress], Audit], watched: Callable[[], bool]
+    ) -> None:
+        """Build on the current results, as `with_analyses` and `at_threshold` do."""
+        self._start(Pending(Job(work, watched), None))
+
+    def cancel(self) -> None:
+        if self.pending is not None:
+            self.pending.job.cancel()
+            self.pending = None
+
+    def collect(self) -> bool:
+        """Take over a finished job's outcome. True when a new audit has just come in."""
+        pending = self.pending
+        if pending is None or not pending.job.future.done():
+            return False
+        self.pending = None
+        if error := pending.job.future.exception():
+            self.problem = faults.explain(error)
+            return False
+        audit = pending.job.future.result()
+        self.show(audit, pending.request or self._adopt_changes(audit))
+        return pending.request is not None
+
+    def _adopt_changes(self, follow_up: Audit) -> Request:
+        """Keep the settings that a follow-up changed, so that running again repeats it."""
+        assert self.audit and self.audit.study and self.audited and follow_up.study
+        before = dict(self.audit.study.config)
+        changes = {name: new for name, new in follow_up.study.config if new != before[name]}
+        self.change(**changes)
+        settings = _without_defaults({**self.audited.settings, **changes})
+        return Request(settings, self.audited.attachments)
+
+    def _start(self, pending: Pending) -> None:
+        self.cancel()
+        self.pending, self.problem = pending, None
+
+
+def _without_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value != DEFAULTS[name]}
+
+
+def _outline(table: InputTable) -> list[tuple[str, str]]:
+    return [(column.name, column.kind) for column in table.columns]

@@ -1,0 +1,35 @@
+"""Upload a table or pick an example, confirm its roles, and run the audit."""
+
+import streamlit as st
+
+from pages._ui import host, preview, roles, sections, settings, shell, sources, text
+
+workspace = shell.enter("data")
+if not workspace.uploads:
+    sources.welcome(workspace)
+    st.stop()
+
+shell.title("data")
+preview.draw(workspace)
+if workspace.table is not None:
+    form = roles.draw(workspace)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Run audit",
+            type="primary",
+            icon=":material/play_arrow:",
+            disabled=workspace.pending is not None,
+            on_click=lambda: workspace.start_audit(host.tab_watcher()),
+        )
+        if workspace.outdated:
+            text.paragraph("The settings have changed since the results were made.", "caption")
+    settings.draw(form)
+
+if workspace.audit is not None:
+    for section in workspace.audit.sections:
+        if section.page == "data":
+            text.heading(section.title)
+            sections.draw(workspace, workspace.audit, section)
+
+text.heading("Other data")
+sources.draw(workspace)
