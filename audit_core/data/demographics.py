@@ -9,7 +9,7 @@ from audit_core.arrays import Ints
 from audit_core.config import AuditConfig
 from audit_core.data.coding import categories, present, require_value
 from audit_core.data.grouping import Attribute, Grouping, group_rows
-from audit_core.data.groups import attribute_of, default_edges
+from audit_core.data.groups import attribute_of, band_names, default_edges, measured_values
 from audit_core.data.limits import MAX_GROUPS
 from audit_core.data.notes import spelling_notes
 from audit_core.data.people_table import JoinedColumn
@@ -17,6 +17,7 @@ from audit_core.data.spelling import unify
 from audit_core.data.table import Column, Note
 from audit_core.errors import AuditError
 from audit_core.group import MISSING
+from audit_core.results.wording import listed, number
 
 # A value on fewer of a person's rows than this is a slip; on more, it describes the capture.
 _OWN_SHARE = 0.2
@@ -51,10 +52,12 @@ def demographics_of(
             column, owner = JoinedColumn(column.source, people_row), np.arange(len(people_row))
         if column.name not in bins and (edges := default_edges(column, owner)):
             bins[column.name] = edges
-        if not bins.get(column.name):
+        if edges := bins.get(column.name, []):
+            notes += _band_notes(column, edges)
+        else:
             _check_group_count(column)
             notes += spelling_notes(column.name, unify([categories(column)], label=False)[2])
-        attribute = attribute_of(column, bins.get(column.name, []), config.merge.get(column.name))
+        attribute = attribute_of(column, edges, config.merge.get(column.name))
         codes = attribute.codes
         if owner is not person:
             codes = codes[everyone]
@@ -71,6 +74,19 @@ def demographics_of(
     }
     other_cell = None if other_person is None else cell[rows:]
     return Demographics(attributes, grouping, cell[:rows], other_cell, bins, reference, notes)
+
+
+def _band_notes(column: Column, edges: Sequence[float]) -> list[Note]:
+    """Bands hide who is missing at either end."""
+    values = measured_values(column)
+    if np.isnan(values).all():
+        return []
+    low, high = np.nanmin(values), np.nanmax(values)
+    text = (
+        f"'{column.name}' runs from {number(low)} to {number(high)}, and is cut into the bands "
+        f"{listed(band_names(edges), 10)} (--bins)."
+    )
+    return [Note("bands", text, column.name)]
 
 
 def _check_group_count(column: Column) -> None:

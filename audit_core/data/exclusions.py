@@ -9,14 +9,17 @@ from audit_core.arrays import Bools, Ints
 from audit_core.config import AuditConfig
 from audit_core.data.boxes import true_boxes
 from audit_core.data.coding import categories
+from audit_core.data.groups import attribute_of
 from audit_core.data.labels import label_is_numeric
+from audit_core.data.limits import MAX_GROUPS
 from audit_core.data.notes import rows_note
 from audit_core.data.table import Coded, Column, InputTable, Note
 from audit_core.errors import AuditError
-from audit_core.results.wording import counted
+from audit_core.results.wording import counted, percent
 
 # Past this share of the rows, who was left out may matter as much as who was kept.
 _SERIOUS_SHARE = 0.05
+_FEWEST_LOST = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +45,32 @@ def exclude_rows(table: InputTable, config: AuditConfig, subjects: Sequence[Code
         reason = f"no {what}"
         counts[reason] = counts.get(reason, 0) + count
         text = f"Left out: {counted(count, 'row')} with no {what} in '{column}'."
-        serious = count > _SERIOUS_SHARE * len(usable)
+        bias = _who_was_left_out(table, config, empty)
+        text += bias
+        serious = count > _SERIOUS_SHARE * len(usable) or bool(bias)
         rows = table.row_numbers[empty]
         notes.append(rows_note("excluded_rows", text, rows, column, serious=serious))
     return Exclusions(np.flatnonzero(usable) if notes else None, counts, notes)
+
+
+def _who_was_left_out(table: InputTable, config: AuditConfig, empty: Bools) -> str:
+    """A model that gives no answer for one group would otherwise look fair."""
+    for name in config.groups:
+        column = table.find(name, "--group")
+        if name == config.label or len(column.text().values) > MAX_GROUPS:
+            continue
+        attribute = attribute_of(column, config.bins.get(name))
+        rows = np.bincount(attribute.codes)
+        lost = np.bincount(attribute.codes[empty], minlength=len(rows))
+        own, rest = lost / rows, (lost.sum() - lost) / np.maximum(rows.sum() - rows, 1)
+        heavy = (lost >= _FEWEST_LOST) & (own > 2 * rest) & (own > rest + _SERIOUS_SHARE)
+        if heavy.any() and len(rows) > 1:
+            worst = int(np.argmax(np.where(heavy, lost, 0)))
+            return (
+                f" That is {percent(own[worst])} of the rows for {name} = "
+                f"{attribute.values[worst]}, against {percent(rest[worst])} for everyone else."
+            )
+    return ""
 
 
 def _empty_cells(

@@ -62,8 +62,8 @@ def check_give_aways(data: Dataset, columns: Collection[str]) -> list[Note]:
             "--ignore, or name the features you want with --feature."
         )
     text = (
-        f"{explanation}. Unless that is known before the label is, every error rate here is far "
-        "too low: leave it out with --ignore."
+        f"{explanation}. Unless such columns are known before the label is, every error rate "
+        "here is far too low: leave them out of --feature."
     )
     return [Note("give_away_features", text, serious=True)]
 

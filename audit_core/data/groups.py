@@ -16,6 +16,8 @@ from audit_core.errors import AuditError
 from audit_core.group import MISSING
 
 MOST_UNBANDED_VALUES = 10
+# Rounding an edge may move this share of the people into the next band.
+_MOST_SHARE_MOVED = 0.125
 
 
 def attribute_of(
@@ -45,23 +47,34 @@ def default_edges(column: Column, person: Ints | None = None) -> list[float]:
     """Round edges near the people's quartiles; none for text or for a few distinct numbers."""
     if column.kind != "number":
         return []
-    values = _measured(column)
+    values = measured_values(column)
+    if len(np.unique(values[~np.isnan(values)])) <= MOST_UNBANDED_VALUES:
+        return []
+    return quartile_edges(values, person)
+
+
+def quartile_edges(values: Floats, person: Ints | None) -> list[float]:
+    """Each person weighs the same, however many rows they have."""
     known = ~np.isnan(values)
     distinct = np.unique(values[known])
-    if len(distinct) <= MOST_UNBANDED_VALUES:
+    if len(distinct) < 2:
         return []
-    weights = None if person is None else 1 / np.bincount(person)[person[known]]
-    quartiles = np.quantile(
-        values[known], [0.25, 0.5, 0.75], weights=weights, method="inverted_cdf"
-    )
-    spread = quartiles[2] - quartiles[0] or np.ptp(distinct) / 4
-    step = _round_step(spread / 2.5)
-    if np.all(distinct == np.round(distinct)):
-        step = max(step, 1.0)
-    rounded = {float(f"{round(quartile / step) * step:.12g}") for quartile in quartiles}
-    edges = sorted(edge for edge in rounded if distinct[0] < edge <= distinct[-1])
+    values = values[known]
+    weights = None if person is None else 1 / np.bincount(person[known])[person[known]]
+    quartiles = np.quantile(values, [0.25, 0.5, 0.75], weights=weights, method="inverted_cdf")
+
+    def shares_below(edges: Floats) -> Floats:
+        return np.array([np.average(values < edge, weights=weights) for edge in edges])
+
+    edges, wanted = quartiles, shares_below(quartiles)
+    for step in _round_steps(quartiles[2] - quartiles[0]):
+        rounded = np.round(quartiles / step) * step
+        if np.abs(shares_below(rounded) - wanted).max() <= _MOST_SHARE_MOVED:
+            edges = rounded
+            break
+    inside = {float(f"{edge:.12g}") + 0.0 for edge in edges if distinct[0] < edge <= distinct[-1]}
     # Where most people share the lowest value, the one useful edge parts them from the rest.
-    return edges or [float(distinct[1])]
+    return sorted(inside) or [float(distinct[1])]
 
 
 def band_names(edges: Sequence[float]) -> list[str]:
@@ -71,13 +84,15 @@ def band_names(edges: Sequence[float]) -> list[str]:
     return [f"<{texts[0]}", *(dash.join(pair) for pair in pairwise(texts)), f"{texts[-1]}+"]
 
 
-def _round_step(most: float) -> float:
-    power = 10.0 ** math.floor(math.log10(most))
-    return max(step for step in (power, 2 * power, 5 * power) if step <= most * (1 + 1e-9))
+def _round_steps(spread: float) -> list[float]:
+    """Coarsest first: 10, 5, 2, 1 and so on, from about the distance between two quartiles."""
+    power = 10.0 ** math.floor(math.log10(spread)) if spread > 0 else 0.0
+    steps = [power * factor for factor in (5, 2, 1, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01)]
+    return [step for step in steps if 0 < step <= 0.6 * spread]
 
 
-def _measured(column: Column) -> Floats:
-    # An age of -999 belongs in no band.
+def measured_values(column: Column) -> Floats:
+    """Without codes for missing: an age of -999 belongs in no band."""
     values = column.numbers()
     codes = missing_codes(values)
     return np.where(np.isin(values, codes), np.nan, values) if codes else values
@@ -89,7 +104,7 @@ def _banded(column: Column, edges: Sequence[float]) -> Coded:
             f"--bins needs numbers, and column {column.name!r} holds text. "
             "Join its values with --merge instead."
         )
-    values = _measured(column)
+    values = measured_values(column)
     band = np.searchsorted(edges, values, side="right")
     return Coded(band_names(edges), np.where(np.isnan(values), -1, band))
 

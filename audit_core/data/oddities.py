@@ -21,6 +21,7 @@ from audit_core.group import MISSING
 from audit_core.results.wording import counted, people
 
 _MOST_COLUMNS_TOLD = 10
+_MANY_FEATURES = 10
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
@@ -69,17 +70,22 @@ def missing_code_notes(data: Dataset, columns: Sequence[Column]) -> list[Note]:
 def duplicate_notes(table: InputTable, data: Dataset) -> list[Note]:
     if data.subject_ids is not None and data.people == data.rows and data.other_person is None:
         return []
-    measured = list(islice(filter(_is_measured, table.columns), 2))
-    # Rows of a few categories repeat by nature, unless nearly every row has its own id.
-    if not measured and not _has_row_ids(table, data):
+    described = {data.config.subject, data.config.other_subject, *data.config.groups}
+    free = (column for column in table.columns if column.name not in described)
+    measured = list(islice(filter(_is_measured, free), 2))
+    detailed = len(measured) > 1 or len(data.feature_names) >= _MANY_FEATURES
+    if measured and measured[0].kind == "number":
+        ordered = np.sort(measured[0].numbers())
+        distinct = 1 + np.count_nonzero(ordered[1:] > ordered[:-1])
+        # One sort settles the usual case, in which no measurement repeats.
+        if distinct == data.rows:
+            return []
+        detailed |= distinct >= data.rows / 4
+    # Rows of a few categories repeat by nature, unless most rows have an id of their own.
+    if not detailed and not _has_row_ids(table, data):
         return []
     rows: Ints = np.arange(data.rows)
     kind: Ints = np.zeros(data.rows, dtype=np.intp)
-    if measured and measured[0].kind == "number":
-        # One sort settles the usual case, in which no measurement repeats.
-        ordered = np.sort(measured[0].numbers())
-        if np.all(ordered[1:] > ordered[:-1]):
-            return []
     for cells in _comparable(data, list(dict.fromkeys([*measured, *table.columns]))):
         own, values = pd.factorize(cells[rows], use_na_sentinel=False)
         kind = pd.factorize(kind * len(values) + own)[0]
@@ -93,7 +99,8 @@ def duplicate_notes(table: InputTable, data: Dataset) -> list[Note]:
         f"{'is' if len(copies) == 1 else 'are'} the same as an earlier row in every column. "
         "They were kept; remove them if they are copies."
     )
-    return [rows_note("duplicated_rows", text, copies, serious=len(copies) > 0.05 * data.rows)]
+    serious = len(copies) >= (0.05 if detailed else 0.5) * data.rows
+    return [rows_note("duplicated_rows", text, copies, serious=serious)]
 
 
 def group_notes(data: Dataset) -> Iterator[Note]:
@@ -145,7 +152,7 @@ def _is_measured(column: Column) -> bool:
     if column.kind != "number":
         return column.kind == "vector"
     first = column.numbers()[:200]
-    return len(np.unique(first)) > max(2, min(30, len(first) // 4))
+    return len(np.unique(first)) > max(2, len(first) // 4)
 
 
 def _has_row_ids(table: InputTable, data: Dataset) -> bool:

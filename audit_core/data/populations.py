@@ -56,8 +56,7 @@ POPULATIONS = {
             "Pacific Islander": 0.002,
         },
         {
-            # The 2020 census counted people of Middle Eastern origin as White.
-            "White": "Caucasian, non-Hispanic White, European, Middle Eastern",
+            "White": "Caucasian, non-Hispanic White, European",
             "Hispanic": "Latino, Latina, Latinx, Latino Hispanic, Hispanic or Latino",
             "Black": _BLACK,
             "Asian": _ASIAN,
@@ -121,8 +120,11 @@ def match_population(
     by_alias = _alias_index(population)
     for group in groups:
         if group not in target_of and group != MISSING:
-            same = find_value(targets, group)
-            if target := by_alias.get(tuple(words(group))) if same is None else targets[same]:
+            # `Pardo/Brown` gives one group in two languages.
+            found = {by_alias.get(tuple(words(name))) for name in group.split("/")}
+            if (same := find_value(targets, group)) is not None:
+                target_of[group] = targets[same]
+            elif len(found) == 1 and (target := found.pop()):
                 target_of[group] = target
     if not target_of:
         raise AuditError(

@@ -102,9 +102,9 @@ def demographic_columns(columns: Sequence[Column], *, every: bool = False) -> li
             for column in named
             if not mentions(column.name, PREDICTION_WORDS | _SCORE_WORDS)
             and not (names_id(column.name) and class_count(column) > 12)
-            and (2 <= class_count(column) <= _MOST_GROUPS or _is_age(column))
+            and (1 <= class_count(column) <= _MOST_GROUPS or _is_age(column))
         ]
-        usable.sort(key=lambda column: class_count(column) or _MOST_GROUPS)
+        usable.sort(key=lambda c: count if (count := class_count(c)) > 1 else _MOST_GROUPS + count)
         found += usable if every else usable[:1]
     return found
 

@@ -1,0 +1,163 @@
+"""How the file was read: where every row went, and what each column is used for."""
+
+import numpy as np
+import pandas as pd
+
+from audit_core.analyses.balance.counts import count_groups
+from audit_core.analyses.missing_values import missing_evidence
+from audit_core.arrays import Ints
+from audit_core.config import option_name
+from audit_core.data.dataset import Dataset
+from audit_core.data.role_checks import columns_with_roles
+from audit_core.data.table import Note
+from audit_core.progress import Progress
+from audit_core.results.blocks import Axis, Block, Chart, Stat, Stats, Table
+from audit_core.results.section import Evidence, Finding, Severity
+from audit_core.results.wording import counted, formatted, listed, people, percent
+from audit_core.tasks.study import Study
+
+_TASKS = {
+    "dataset": "count who is in the data",
+    "classify": "train a classifier and test it on people it has not seen",
+    "regress": "train a regression and test it on people it has not seen",
+    "predictions": "judge the outputs of a model built elsewhere",
+    "quality": "compare a per-sample result",
+    "verify": "judge one-to-one matches",
+    "identify": "judge one-to-many searches",
+}
+# These make every error rate wrong.
+_UNTRUSTWORTHY = ("give_away_features",)
+_MOST_NAMES = 40
+_MOST_IDS = 200
+_MOST_BARS = 12
+_ROWS_PER_PERSON = Chart(
+    kind="bars",
+    title="Rows for each person",
+    table="intake_rows_per_person",
+    x=Axis(column="people", title="People", format="count"),
+    y=Axis(column="rows", title="Rows"),
+)
+
+
+def run(study: Study, progress: Progress) -> Evidence:
+    data, intake = study.dataset, study.dataset.intake
+    counts = study.shared("group counts", lambda: count_groups(data))
+    missing = missing_evidence(data, counts[: 1 + len(data.attributes)])
+    fates = {"used": intake.rows_used} | {f"excluded: {k}": v for k, v in intake.excluded.items()}
+    tables = {
+        "intake": pd.DataFrame(list(fates.items()), columns=["outcome", "rows"]),
+        "intake_roles": _roles(data),
+        **missing.tables,
+    }
+    blocks: list[Block] = [
+        _stats(data),
+        Table(title="What each column is used for", table="intake_roles", folded=False),
+    ]
+    if intake.excluded:
+        blocks.append(Table(title="Where the rows went", table="intake", folded=False))
+    if data.subject_ids is not None:
+        tables["intake_rows_per_person"] = _rows_per_person(data)
+        blocks += [_ROWS_PER_PERSON] * (len(tables["intake_rows_per_person"]) > 1)
+    blocks += missing.blocks
+    private = {}
+    if intake.unlisted_ids:
+        tables["intake_unlisted"], private["intake_unlisted"] = _unlisted(data), ["subject"]
+        blocks.append(Table(title="Subjects not in the people table", table="intake_unlisted"))
+    findings = [*map(_finding, intake.notes), *_heavy_people(data), *missing.findings]
+    return Evidence(_answer(data), findings, blocks, tables, private)
+
+
+def _answer(data: Dataset) -> str:
+    intake, task = data.intake, str(data.config.task)
+    used = f"Used {intake.rows_used:,} of {counted(intake.rows_read, 'row')}"
+    whose = (
+        "each taken as one person" if data.subject_ids is None else f"from {people(data.people)}"
+    )
+    return f"{used}, {whose}. The task is {task}: {_TASKS[task]}."
+
+
+def _stats(data: Dataset) -> Stats:
+    intake, each = data.intake, _rows_of_people(data)
+    spread = f"The median; from {each.min():,} to {each.max():,}."
+    reasons = listed([f"{reason} ({rows:,})" for reason, rows in intake.excluded.items()], 10)
+    return Stats(
+        items=(
+            Stat(label="Rows read", value=f"{intake.rows_read:,}"),
+            Stat(label="Rows used", value=f"{intake.rows_used:,}"),
+            Stat(label="Excluded", value=f"{intake.rows_read - intake.rows_used:,}", help=reasons),
+            Stat(
+                label="People",
+                value=f"{intake.people:,}",
+                help="Intervals and verdicts rest on people: one person's rows are not "
+                "independent evidence.",
+            ),
+            Stat(label="Rows a person", value=formatted(np.median(each), "count"), help=spread),
+        )
+    )
+
+
+def _roles(data: Dataset) -> pd.DataFrame:
+    named: dict[str, list[str]] = {}
+    for column, field in columns_with_roles(data.config):
+        named.setdefault(option_name(field)[2:].replace("-", " "), []).append(column)
+    roles = {"task": str(data.config.task)} | {r: listed(n, _MOST_NAMES) for r, n in named.items()}
+    if len(data.classes) > 2:
+        roles["classes"] = f"{len(data.classes):,}: {listed(data.classes, _MOST_NAMES)}"
+    if data.config.positive is not None:
+        roles["positive class"] = data.config.positive
+    for role, names in (
+        ("features", data.feature_names),
+        ("ignored", data.config.ignore),
+        ("no role", [column.name for column in data.spare_columns]),
+    ):
+        if names:
+            roles[role] = f"{len(names):,}: " * (len(names) > 5) + listed(names, _MOST_NAMES)
+    return pd.DataFrame(list(roles.items()), columns=["role", "given_to"])
+
+
+def _rows_of_people(data: Dataset) -> Ints:
+    if data.other_person is None:
+        return data.rows_per_person
+    others = data.other_person[data.other_person != data.person]
+    return data.rows_per_person + np.bincount(others, minlength=data.people)
+
+
+def _rows_per_person(data: Dataset) -> pd.DataFrame:
+    people_with = np.bincount(_rows_of_people(data))
+    starts = ends = np.flatnonzero(people_with)
+    if len(starts) > _MOST_BARS:
+        edges = np.unique(np.geomspace(starts[0], starts[-1] + 1, _MOST_BARS + 1).round())
+        starts, ends = edges[:-1].astype(int), edges[1:].astype(int) - 1
+    names = [f"{a:,}" if a == b else f"{a:,} to {b:,}" for a, b in zip(starts, ends, strict=True)]
+    return pd.DataFrame({"rows": names, "people": np.add.reduceat(people_with, starts)})
+
+
+def _unlisted(data: Dataset) -> pd.DataFrame:
+    ids = data.intake.unlisted_ids[:_MOST_IDS]
+    first_row = np.full(data.people, data.row_numbers.max())
+    for side in (data.person, data.other_person):
+        if side is not None:
+            np.minimum.at(first_row, side, data.row_numbers)
+    codes = pd.Index(np.asarray(data.subject_ids)).get_indexer(pd.Index(ids))
+    rows = _rows_of_people(data)[codes]
+    return pd.DataFrame({"subject": ids, "first_row": first_row[codes], "rows": rows})
+
+
+def _finding(note: Note) -> Finding:
+    severity: Severity = "medium" if note.serious else "low" if note.rows else "info"
+    return Finding(note.code, "high" if note.code in _UNTRUSTWORTHY else severity, note.text)
+
+
+def _heavy_people(data: Dataset) -> list[Finding]:
+    most = int(data.rows_per_person.max())
+    if (
+        most < 0.1 * data.rows
+        or most < 5 * data.rows / data.people
+        or data.other_person is not None
+    ):
+        return []
+    text = (
+        f"One person has {most:,} of the {data.rows:,} rows ({percent(most / data.rows)}), and so "
+        "weighs heavily in every rate that includes them."
+    )
+    return [Finding("uneven_rows", "low", text)]
