@@ -1,0 +1,272 @@
+"""What the usual fixes would buy: overall error against the error of the worst-off group."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from audit_core.analyses.plan import fixes, group_thresholds
+from audit_core.analyses.plan.fixes import Fix
+from audit_core.analyses.plan.tradeoffs import (
+    HELPS,
+    HURTS,
+    UNCHANGED,
+    UNCLEAR,
+    WORST_GROUP_PEOPLE,
+    weigh,
+)
+from audit_core.analyses.refitting import shared_refits
+from audit_core.data.grouping import Partition
+from audit_core.errors import NotApplicableError
+from audit_core.measures.metrics import METRICS
+from audit_core.progress import Progress
+from audit_core.results.blocks import Axis, Block, Chart, Format, Table, Text
+from audit_core.results.section import Evidence, Finding
+from audit_core.results.wording import formatted, listed, people, span
+from audit_core.stats.verdicts import GAP
+from audit_core.tasks.predictions import Predictions
+from audit_core.tasks.study import Study
+from audit_core.tasks.verification import Verification
+
+_MOST_ATTRIBUTES = 4
+_MOST_FINDINGS = 3
+_AT_DECISION_TIME = (
+    "Per-group thresholds need each person's demographic at decision time, and treat people "
+    "differently by it, which may not be lawful or acceptable."
+)
+_EXPORTS = {
+    "mitigation_weights": (
+        "Training weights",
+        "Choose one column's groups, and give each row the weight of its group and label; for "
+        "balanced resampling, copy it that many times on average.",
+    ),
+    "mitigation_proxies": (
+        "Features dropped as proxies",
+        "Those that differ most between the groups, a quarter of the features at most. Leave them "
+        "out with --ignore.",
+    ),
+    "mitigation_thresholds": (
+        "Thresholds by group",
+        f"A group with too few people or errors keeps the common threshold. {_AT_DECISION_TIME}",
+    ),
+}
+
+
+def run(study: Study, progress: Progress) -> Evidence:
+    partitions = _attributes(study)
+    tried, exports, note = _try_fixes(study, partitions, progress)
+    summary, by_group = weigh(tried)
+    if summary.empty:
+        raise NotApplicableError(_too_few())
+    findings = _findings(summary, study)
+    tables = {"mitigation": summary, "mitigation_groups": by_group} | exports
+    blocks = _blocks(METRICS[summary["metric"].iloc[0]].format, note)
+    for name in exports:
+        title, caption = _EXPORTS[name]
+        blocks.append(Table(title=title, table=name, caption=caption))
+    return Evidence(findings[0].text, findings, blocks, tables)
+
+
+def _too_few() -> str:
+    return (
+        f"It needs a demographic column, other than the label, with two groups of at least "
+        f"{WORST_GROUP_PEOPLE} people. Join small groups with --merge."
+    )
+
+
+def _attributes(study: Study) -> list[Partition]:
+    """Those with a gap come first, in case there are too many to try."""
+    comparison = study.comparisons[study.evaluations[0].model]
+    large = set(comparison.rates.query(f"people >= {WORST_GROUP_PEOPLE}")["group"])
+    with_gap = {attribute for attribute, _ in _gaps(study)}
+    usable = [
+        partition
+        for partition in study.dataset.grouping.single
+        if partition.columns[0] != study.config.label and len(large & set(partition.groups)) > 1
+    ]
+    if not usable:
+        raise NotApplicableError(_too_few())
+    return sorted(usable, key=lambda p: p.columns[0] not in with_gap)[:_MOST_ATTRIBUTES]
+
+
+def _gaps(study: Study) -> set[tuple[str, str]]:
+    gaps = study.comparisons[study.evaluations[0].model].gaps
+    proved = gaps[gaps["verdict"] == GAP]
+    return {
+        (g.attribute, metric) for g, metric in zip(proved["group"], proved["metric"], strict=True)
+    }
+
+
+def _try_fixes(
+    study: Study, partitions: Sequence[Partition], progress: Progress
+) -> tuple[list[Fix], dict[str, pd.DataFrame], str]:
+    dataset, detail = study.dataset, study.evaluations[0].detail
+    tried: list[Fix] = []
+    exports: dict[str, list[pd.DataFrame]] = {}
+    if isinstance(detail, Verification):
+        if detail.source.sampled:
+            raise NotApplicableError(
+                "Per-group thresholds have to be judged on every pair's score, and there are too "
+                "many pairs to keep. Audit fewer captures, or a table of trials."
+            )
+        cut = [group_thresholds.matcher_fixes(dataset, detail, p, progress) for p in partitions]
+        note = (
+            "Thresholds were chosen on half of the people and judged on the other half, both ways "
+            "round. Only impostor pairs within one group and one half count, so the false match "
+            "rates differ from the audit's."
+        )
+    elif isinstance(detail, Predictions):
+        if detail.folds is None:
+            tunings = group_thresholds.given_tunings(dataset, detail)
+            note = "Thresholds were chosen on some people and judged on the others, fold by fold."
+        else:
+            refits = shared_refits(study, progress)
+            detail, tunings = refits.unchanged, group_thresholds.trained_tunings(refits, progress)
+            tried = [fix for p in partitions for fix in fixes.training_fixes(refits, p, progress)]
+            exports["mitigation_weights"] = [fixes.weight_table(dataset, p) for p in partitions]
+            exports["mitigation_proxies"] = [fixes.proxy_table(dataset, p) for p in partitions]
+            note = f"Fixes are fitted on the training side, and share the folds. {refits.note}"
+        cut = [
+            group_thresholds.classifier_fixes(dataset, detail, tunings, p, progress)
+            for p in partitions
+        ]
+    else:
+        cut, note = [], ""
+    for fix, table in (pair for pairs in cut for pair in pairs):
+        tried.append(fix)
+        exports.setdefault("mitigation_thresholds", []).append(table)
+    if not tried:
+        raise NotApplicableError(
+            "There is nothing here to adjust. It needs a model to retrain (features and a label), "
+            "or accept-or-reject scores (--score) to cut at other thresholds."
+        )
+    joined = {name: pd.concat(parts, ignore_index=True) for name, parts in exports.items()}
+    return tried, {name: table for name, table in joined.items() if len(table)}, note.strip()
+
+
+def _findings(summary: pd.DataFrame, study: Study) -> list[Finding]:
+    tried = summary[summary["method"] != UNCHANGED]
+    gaps = _gaps(study)
+    candidates = []
+    for _, line in tried[tried["effect"] == HELPS].iterrows():
+        same = tried[
+            (tried["attribute"] == line["attribute"]) & (tried["method"] == line["method"])
+        ]
+        price = same[(same["effect"] == HURTS) | (same["overall_low"] > 0)]
+        closes_gap = (line["attribute"], line["metric"]) in gaps
+        # Without a gap to close, trading one kind of error for another is no fix.
+        if closes_gap or price.empty:
+            fall = line["worst_change"] / (line["worst"] - line["worst_change"])
+            candidates.append(((not closes_gap, len(price) > 0, fall), line, price))
+    findings: list[Finding] = []
+    told: set[tuple[str, str]] = set()
+    for _, line, price in sorted(candidates, key=lambda candidate: candidate[0]):
+        topics = {(line["attribute"], line[column]) for column in ("metric", "method")}
+        if not topics & told:
+            told |= topics
+            findings.append(Finding("fix_helps", "low", _advice(line, price), weight=1.0))
+    return findings[:_MOST_FINDINGS] or [_nothing_helps(tried, bool(gaps))]
+
+
+def _moves(line: "pd.Series[Any]", column: str) -> str:
+    style, after = METRICS[line["metric"]].format, line[column]
+    return f"from {formatted(after - line[f'{column}_change'], style)} to {formatted(after, style)}"
+
+
+def _advice(line: "pd.Series[Any]", price: pd.DataFrame) -> str:
+    metric = METRICS[line["metric"]]
+    limits = span(line["low"], line["high"], metric.difference_format)
+    text = (
+        f"Consider {line['method']} by {line['attribute']}: the worst group's {metric.title} falls "
+        f"{_moves(line, 'worst')} (a change of {limits}; the worst is then "
+        f"{line['worst_group'].name}, {people(line['people'])}), and everyone's goes "
+        f"{_moves(line, 'overall')}."
+    )
+    costs = [
+        f"the worst group's {METRICS[cost['metric']].title} rises {_moves(cost, 'worst')}"
+        if cost["effect"] == HURTS
+        else f"everyone's {METRICS[cost['metric']].title} rises {_moves(cost, 'overall')}"
+        for _, cost in price[price["metric"] != metric.name].iterrows()
+    ]
+    if costs:
+        text += f" The price: {listed(costs)}."
+    return f"{text} {_AT_DECISION_TIME}" if line["method"] in group_thresholds.RULES else text
+
+
+def _nothing_helps(tried: pd.DataFrame, has_gap: bool) -> Finding:
+    def family(method: str) -> str:
+        return "per-group thresholds" if method in group_thresholds.RULES else method
+
+    methods = list(dict.fromkeys(map(family, tried["method"])))
+    text = f"Nothing tried ({listed(methods)}) is shown to lower the worst group's error" + (
+        " without raising another kind." if (tried["effect"] == HELPS).any() else "."
+    )
+    harm = tried[(tried["effect"] == HURTS) & ~tried["method"].isin(group_thresholds.RULES)]
+    if len(harm):
+        worst = harm.iloc[int(harm["worst_change"].argmax())]
+        text += (
+            f" Avoid {worst['method']} by {worst['attribute']}, which raises the worst group's "
+            f"{METRICS[worst['metric']].title} {_moves(worst, 'worst')}."
+        )
+    advice = (
+        "Look to the causes, and to better captures or features."
+        if has_gap
+        else ("No gap is proved either, so leave the model as it is until more people are tested.")
+    )
+    return Finding("no_fix_helps", "info", f"{text} {advice}")
+
+
+def _blocks(style: Format, note: str) -> list[Block]:
+    change: Format = "points" if style == "percent" else style
+    views = ("attribute", "metric")
+    return [
+        Chart(
+            title="Change in the worst group's error",
+            table="mitigation",
+            where={"effect": (HELPS, HURTS, UNCLEAR)},
+            split=views,
+            kind="dots",
+            x=Axis(
+                column="worst_change",
+                title="With the fix, less without",
+                format=change,
+                reference=0,
+            ),
+            y=Axis(column="method"),
+            low="low",
+            high="high",
+            people="people",
+            note="effect",
+            caption="Below zero is better. The worst group is found afresh after each fix, among "
+            f"groups of {WORST_GROUP_PEOPLE} people or more, and the intervals hold for all groups "
+            "and fixes at once.",
+        ),
+        Chart(
+            title="Overall error against the worst group's",
+            table="mitigation",
+            split=views,
+            kind="points",
+            x=Axis(column="overall", title="Everyone's error", format=style),
+            y=Axis(column="worst", title="The worst group's error", format=style),
+            series="method",
+            caption="Lower and further left is better.",
+        ),
+        Text(text=note, role="caption"),
+        Table(
+            title="Every fix",
+            table="mitigation",
+            columns={"attribute": "text", "metric": "text", "method": "text", "overall": style}
+            | dict.fromkeys(("overall_change", "overall_low", "overall_high"), change)
+            | {"worst_group": "text", "worst": style}
+            | dict.fromkeys(("worst_change", "low", "high"), change)
+            | {"people": "count", "effect": "text"},
+        ),
+        Table(
+            title="Every fix, for every group",
+            table="mitigation_groups",
+            columns=dict.fromkeys(("attribute", "metric", "method", "group"), "text")
+            | {"before": style, "after": style}
+            | dict.fromkeys(("difference", "low", "high"), change)
+            | {"people": "count"},
+        ),
+    ]

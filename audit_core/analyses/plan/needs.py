@@ -1,0 +1,162 @@
+"""How many more people each group needs, for each goal of a collection plan."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from audit_core.analyses.plan.allocation import to_match, towards_shares
+from audit_core.data.dataset import Dataset
+from audit_core.group import MISSING, Group
+from audit_core.stats.verdicts import INCONCLUSIVE
+
+MATCH, EVEN, FILL = "match the population", "even shares", "fill thin groups"
+SETTLE, TARGET = "settle the verdicts", "reach the target error"
+# With no error among 30 people, the rule of three still leaves a rate of 10% open.
+THIN = 30
+_MOST_CROSSINGS = 2_000  # past this, nobody could recruit for every combination
+
+
+@dataclass(frozen=True)
+class Need:
+    """People to add to several groups of one partition. Only all of them together meet it."""
+
+    goal: str
+    more: Mapping[Group, int]
+
+
+def headcount(dataset: Dataset) -> dict[Group, int]:
+    """People in each group, counting both sides of a trial."""
+    person, cell = dataset.person, dataset.cell
+    if dataset.other_person is not None and dataset.other_cell is not None:
+        person = np.concatenate([person, dataset.other_person])
+        cell = np.concatenate([cell, dataset.other_cell])
+    cells = dataset.grouping.cells
+    person, cell = np.divmod(pd.unique(person.astype(np.int64) * cells + cell), cells)
+    counts: dict[Group, int] = {}
+    for partition in dataset.grouping.partitions[1:]:
+        groups = len(partition.groups)
+        members = pd.unique(person * groups + partition.of_cell[cell]) % groups
+        counts |= zip(
+            partition.groups, np.bincount(members, minlength=groups).tolist(), strict=True
+        )
+    return counts
+
+
+def recruitable(group: Group) -> bool:
+    return MISSING not in group.values()
+
+
+def wanted_shares(dataset: Dataset, column: str, people: Mapping[Group, int]) -> dict[Group, float]:
+    """The population's, with the groups that the data lacks; or else even shares.
+
+    Bands of a number are as large as their edges make them, so they keep today's shares.
+    """
+    banded = bool(dataset.config.bins.get(column))
+    shares = dataset.populations.get(column) or {
+        group[column]: count if banded else 1.0
+        for group, count in people.items()
+        if list(group) == [column]
+    }
+    kept = {Group({column: v}): s for v, s in shares.items() if s > 0 and v != MISSING}
+    return {group: share / sum(kept.values()) for group, share in kept.items()}
+
+
+def share_needs(dataset: Dataset, people: Mapping[Group, int]) -> Iterator[Need]:
+    for attribute in dataset.attributes:
+        if shares := wanted_shares(dataset, attribute.name, people):
+            now = np.array([people.get(group, 0) for group in shares])
+            more = to_match(now, np.array(list(shares.values()))).tolist()
+            goal = MATCH if attribute.name in dataset.populations else EVEN
+            yield Need(goal, dict(zip(shares, more, strict=True)))
+
+
+def thin_needs(dataset: Dataset, people: Mapping[Group, int]) -> Iterator[Need]:
+    """Groups and crossings with too few people to say anything of, the empty ones included."""
+    values = {a.name: [v for v in a.values if v != MISSING] for a in dataset.attributes}
+    for partition in dataset.grouping.partitions[1:]:
+        sides = [values[column] for column in partition.columns]
+        if 0 < math.prod(map(len, sides)) <= _MOST_CROSSINGS:
+            groups = (
+                Group(zip(partition.columns, names, strict=True))
+                for names in pd.MultiIndex.from_product(sides)
+            )
+            yield Need(FILL, {g: THIN - n for g in groups if (n := people.get(g, 0)) < THIN})
+
+
+def open_verdicts(gaps: pd.DataFrame, people: Mapping[Group, int]) -> pd.DataFrame:
+    """The inconclusive verdicts that more people could settle, with how many on each side.
+
+    A verdict counts only people with its kind of trial, such as those with a positive label; the
+    recruits are scaled up to bring that many.
+    """
+    rows = gaps[(gaps["verdict"] == INCONCLUSIVE) & gaps["people_needed"].notna()]
+    rows = rows[np.array([recruitable(g) and (people[g] > 0) for g in rows["group"]], dtype=bool)]
+    totals: dict[str, int] = {}
+    for group, count in people.items():
+        totals[group.attribute] = totals.get(group.attribute, 0) + count
+    own = np.array([people[group] for group in rows["group"]], dtype=float)
+    others = [
+        people[against] if against else totals[group.attribute] - people[group]
+        for group, against in zip(rows["group"], rows["against"], strict=True)
+    ]
+
+    def recruits(side: str, present: Any) -> Any:
+        counted = rows[f"{side}people"].clip(lower=1).astype(float)
+        more = (rows[f"{side}people_needed"] - counted).clip(lower=0).astype(float)
+        return np.ceil(more * np.maximum(present / counted, 1) - 1e-9).fillna(0).astype(int)
+
+    columns = ["metric", "group", "against", "estimate", "against_estimate", "people"]
+    return rows[[*columns, "worse", "extremes"]].assign(
+        collect=recruits("", own), collect_against=recruits("against_", np.array(others, float))
+    )
+
+
+def verdict_needs(verdicts: pd.DataFrame, people: Mapping[Group, int]) -> Iterator[Need]:
+    """Where the other side is everyone else, it grows in today's mix, which keeps its rate."""
+    by_attribute: dict[str, list[Group]] = {}
+    for group in filter(recruitable, people):
+        by_attribute.setdefault(group.attribute, []).append(group)
+    for group, against, own, other in zip(
+        *(verdicts[name] for name in ("group", "against", "collect", "collect_against")),
+        strict=True,
+    ):
+        rest = [against] if against else [g for g in by_attribute[group.attribute] if g != group]
+        total = sum(people[g] for g in rest) if other else 0
+        more = {g: -(-other * people[g] // total) for g in rest} if total else {}
+        yield Need(SETTLE, {group: own} | more)
+
+
+def combined(needs: Sequence[Need]) -> dict[Group, int]:
+    """One recruit serves every need of their group, so the largest need is what counts."""
+    more: dict[Group, int] = {}
+    for need in needs:
+        for group, count in need.more.items():
+            if count > more.get(group, 0):
+                more[group] = count
+    return more
+
+
+def split_budget(
+    budget: int, needs: Sequence[Need], shares: Mapping[Group, float], people: Mapping[Group, int]
+) -> tuple[dict[Group, int], list[Need]]:
+    """The people for each group of one column, and the needs that this meets.
+
+    Needs are paid for in the order given, each in full or not at all; what is left goes to the
+    groups furthest below their share.
+    """
+    given: dict[Group, int] = {}
+    met = []
+    for need in needs:
+        with_it = combined([Need(need.goal, given), need])
+        if sum(with_it.values()) <= budget:
+            given = with_it
+            met.append(need)
+    then = np.array([people.get(group, 0) + given.get(group, 0) for group in shares])
+    rest = towards_shares(then, np.array(list(shares.values())), budget - sum(given.values()))
+    for group, count in zip(shares, rest.tolist(), strict=True):
+        given[group] = given.get(group, 0) + count
+    return given, met

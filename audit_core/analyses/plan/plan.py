@@ -1,0 +1,230 @@
+"""Whom to collect: to match a population, to settle the verdicts, and to reach a target error."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from audit_core.analyses.plan import plan_findings as say
+from audit_core.analyses.plan.needs import (
+    FILL,
+    MATCH,
+    TARGET,
+    THIN,
+    Need,
+    combined,
+    headcount,
+    open_verdicts,
+    share_needs,
+    split_budget,
+    thin_needs,
+    verdict_needs,
+    wanted_shares,
+)
+from audit_core.analyses.plan.shortcuts import captures_finding, design_effect, merge_findings
+from audit_core.data.dataset import Dataset
+from audit_core.group import Group
+from audit_core.measures.trials import Trials
+from audit_core.progress import Progress
+from audit_core.results.blocks import Axis, Block, Chart, Format, Table
+from audit_core.results.section import Evidence, Finding
+from audit_core.stats.power import PROMISE
+from audit_core.tasks.study import Study
+
+_COUNTS: dict[str, Format] = dict.fromkeys(("people", "collect", "total"), "count")
+
+
+def run(study: Study, progress: Progress) -> Evidence:
+    dataset, config = study.dataset, study.config
+    people = headcount(dataset)
+    shares, thin = list(share_needs(dataset, people)), list(thin_needs(dataset, people))
+    tables: dict[str, pd.DataFrame] = {}
+    findings: list[Finding] = []
+    blocks: list[Block] = []
+
+    targets: list[Need] = []
+    if config.target_error is not None and config.task in ("classify", "regress"):
+        from audit_core.analyses.plan.targets import REACHABLE, target_needs
+
+        table = tables["plan_target"] = target_needs(study, config.target_error, progress)
+        reachable = table[table["outlook"] == REACHABLE].sort_values("collect")
+        targets = [Need(TARGET, {g: int(n)}) for g, n in reachable[["group", "collect"]].values]
+        metric = study.evaluations[0].headline.metric
+        findings.append(say.target(table, config.target_error, metric))
+        blocks.append(_target_block(metric.format))
+    elif config.target_error is not None:
+        findings.append(say.NO_CURVE_FOR_TARGET)
+
+    settling: list[Need] = []
+    if study.evaluations:
+        evaluation = study.evaluations[0]
+        gaps = study.comparisons[evaluation.model].gaps
+        verdicts = tables["plan_verdicts"] = open_verdicts(gaps, people)
+        settling = list(verdict_needs(_most_pressing_first(verdicts), people))
+        findings.append(say.verdicts(verdicts, gaps, evaluation.near_chance is not None))
+        findings += merge_findings(study)
+        if len(verdicts):
+            blocks.append(_verdict_block(evaluation.headline.metric.format))
+
+    findings += say.shares([need for need in shares if need.goal == MATCH], people, dataset)
+    findings += say.thin(combined(thin), people)
+    if not study.evaluations:  # beside error rates, even shares are not the point
+        findings += say.shares([need for need in shares if need.goal != MATCH], people, dataset)
+    captures = _captures(study)
+    if captures is not None:
+        findings.append(captures[0])
+        tables["plan_captures"] = captures[1]
+        blocks.append(_CAPTURES_BLOCK)
+
+    needs = [*targets, *settling, *shares, *thin]
+    tables = {"plan": _plan_table(needs, people)} | tables
+    blocks = [*(_plan_blocks() if len(tables["plan"]) else ()), *blocks]
+    if config.budget is not None:
+        spent = _spend(config.budget, [*targets, *settling], dataset, people)
+        tables["plan_budget"] = spent
+        findings[:0] = say.budget(config.budget, spent)
+        blocks[:0] = _budget_blocks(config.budget)
+    findings = findings or [say.NOTHING_TO_COLLECT]
+    return Evidence(findings[0].text, findings, blocks, tables)
+
+
+def _most_pressing_first(verdicts: pd.DataFrame) -> pd.DataFrame:
+    """Groups that look worse off, and among them the cheapest to settle."""
+    cost = verdicts["collect"] + verdicts["collect_against"]
+    return verdicts.assign(cost=cost).sort_values(["worse", "cost"], ascending=[False, True])
+
+
+def _lines(more: Mapping[Group, int], people: Mapping[Group, int]) -> pd.DataFrame:
+    place = {group: index for index, group in enumerate(dict.fromkeys([*people, *more]))}
+    attributes = list(dict.fromkeys(group.attribute for group in place))
+    groups = sorted(more, key=lambda group: (attributes.index(group.attribute), place[group]))
+    lines = pd.DataFrame(
+        {
+            "group": pd.Series(groups, dtype=object),
+            "people": pd.Series([people.get(group, 0) for group in groups], dtype=int),
+            "collect": pd.Series([more[group] for group in groups], dtype=int),
+        }
+    )
+    return lines.assign(total=lines["people"] + lines["collect"])
+
+
+def _plan_table(needs: Sequence[Need], people: Mapping[Group, int]) -> pd.DataFrame:
+    """Only groups that need somebody have a line."""
+    parts = []
+    for goal in dict.fromkeys([*(need.goal for need in needs), FILL]):
+        lines = _lines(combined([need for need in needs if need.goal == goal]), people)
+        lines.insert(0, "goal", goal)
+        parts.append(
+            lines.assign(crossed=pd.Series([len(g) > 1 for g in lines["group"]], dtype=bool))
+        )
+    return pd.concat(parts, ignore_index=True)
+
+
+def _spend(
+    budget: int, needs: Sequence[Need], dataset: Dataset, people: Mapping[Group, int]
+) -> pd.DataFrame:
+    """Every recruit has a value in each column, so each column divides the whole budget."""
+    parts = [_lines({}, people).assign(purpose="")]
+    for attribute in dataset.attributes:
+        if not (shares := wanted_shares(dataset, attribute.name, people)):
+            continue
+        own = [need for need in needs if next(iter(need.more)).attribute == attribute.name]
+        given, met = split_budget(budget, own, shares, people)
+        # A need is for its first group; the others are there to be compared with.
+        purpose = dict.fromkeys(combined(met), "to compare with")
+        purpose |= {next(iter(need.more)): need.goal for need in reversed(met)}
+        lines = _lines(given, people)
+        reasons = [purpose.get(g, "towards its share") if given[g] else "" for g in lines["group"]]
+        parts.append(lines.assign(purpose=reasons))
+    return pd.concat(parts, ignore_index=True)
+
+
+def _captures(study: Study) -> tuple[Finding, pd.DataFrame] | None:
+    measured = study.evaluations[0].trials.values() if study.evaluations else ()
+    trials = next((each for each in measured if isinstance(each, Trials)), None)
+    if trials is None or (effect := design_effect(trials)) is None:
+        return None
+    table = pd.DataFrame([{"metric": trials.metric.name} | effect])
+    return captures_finding(effect, trials.metric.title), table
+
+
+def _bars(title: str, table: str, caption: str, **view: object) -> Chart:
+    return Chart.model_validate(
+        {"title": title, "table": table, "caption": caption, "kind": "bars", "people": "people"}
+        | {"x": Axis(column="collect", title="People to add", format="count")}
+        | {"y": Axis(column="group")}
+        | view
+    )
+
+
+def _plan_blocks() -> list[Block]:
+    caption = (
+        "Each goal stands alone: to meet several, take a group's largest number. A recruit counts "
+        f"in every column at once. A thin group has under {THIN} people."
+    )
+    return [
+        _bars(
+            "People to add",
+            "plan",
+            caption,
+            split=("goal", "attribute"),
+            where={"crossed": (False,)},
+        ),
+        Table(
+            title="The collection plan, with crossed groups",
+            table="plan",
+            columns={"goal": "text", "group": "text", **_COUNTS},
+            caption="Some empty crossings may be impossible, and can be passed over.",
+        ),
+    ]
+
+
+def _budget_blocks(budget: int) -> list[Block]:
+    caption = (
+        "The budget goes first to the target error, then to verdicts that it can settle in full: "
+        "groups that look worse off first, cheapest first. The rest goes to the groups furthest "
+        "below their share. Each column divides the same people."
+    )
+    return [
+        _bars(
+            f"A budget of {budget:,}", "plan_budget", caption, split=("attribute",), note="purpose"
+        ),
+        Table(
+            title="The budget, by group",
+            table="plan_budget",
+            columns={"group": "text", **_COUNTS, "purpose": "text"},
+        ),
+    ]
+
+
+def _verdict_block(style: Format) -> Table:
+    return Table(
+        title="What would settle each verdict",
+        table="plan_verdicts",
+        columns={"metric": "text", "group": "text", "against": "text"}
+        | {"estimate": style, "against_estimate": style}
+        | dict.fromkeys(("people", "collect", "collect_against"), "count"),
+        caption=f"Each line gives a verdict, either way, about {PROMISE:.0%} of the time, if the new "
+        "people resemble today's, give as many rows each, and meet the same model. Where only some "
+        "people have the kind of trial that a rate counts, the numbers allow for the others.",
+    )
+
+
+def _target_block(style: Format) -> Table:
+    return Table(
+        title="Reaching the target error",
+        table="plan_target",
+        columns={"group": "text", "estimate": style, "outlook": "text"}
+        | dict.fromkeys(("collect", "low", "high", "people"), "count"),
+        folded=False,
+        caption="Extrapolated from each group's learning curve. An interval without an upper end "
+        "means that the target may never be reached.",
+    )
+
+
+_CAPTURES_BLOCK = Table(
+    title="More people, or more captures?",
+    table="plan_captures",
+    columns={"metric": "text", "people": "count", "trials": "count", "design_effect": "ratio"}
+    | {"twice_the_captures": "percent", "twice_the_people": "percent"},
+    caption="The last two columns say how much narrower the overall interval would be.",
+)

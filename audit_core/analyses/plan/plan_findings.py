@@ -1,0 +1,169 @@
+"""The collection plan in sentences."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from audit_core.analyses.plan.needs import MATCH, SETTLE, TARGET, THIN, Need
+from audit_core.data.dataset import Dataset
+from audit_core.group import Group
+from audit_core.measures.metrics import METRICS, Metric
+from audit_core.results import wording
+from audit_core.results.section import Finding
+from audit_core.results.wording import counted, formatted, listed
+from audit_core.stats.power import PROMISE
+from audit_core.stats.verdicts import FEWEST_PEOPLE, INCONCLUSIVE
+
+NOTHING_TO_COLLECT = Finding(
+    "nothing_to_collect", "info", "No group is thin or below its share, so nobody need be added."
+)
+NO_CURVE_FOR_TARGET = Finding(
+    "target_needs_training",
+    "low",
+    "--target-error could not be planned for: it needs a learning curve, and so a model trained "
+    "here from features and a label. More test people make an error better known, not lower.",
+)
+_NAMED = 4
+# Shares this close to even are not worth a sentence.
+_NEARLY_EVEN = 0.1
+
+
+def budget(size: int, spent: pd.DataFrame) -> Iterator[Finding]:
+    columns = []
+    for attribute, lines in spent.groupby([g.attribute for g in spent["group"]], sort=False):
+        lines = lines[lines["collect"] > 0]
+        columns.append(f"by {attribute}, {_largest(dict(lines[['group', 'collect']].values))}")
+    if not columns:
+        return
+    text = f"Split the budget of {wording.people(size)} like this: {'; '.join(columns)}."
+    for goal, words in ((TARGET, "reach the target error"), (SETTLE, "settle a verdict")):
+        if served := [group.name for group in spent.loc[spent["purpose"] == goal, "group"]]:
+            text += f" That should {words} for {listed(served, _NAMED)}."
+    if not spent["purpose"].isin([TARGET, SETTLE]).any():
+        text += " It all goes to the groups furthest below their share."
+    yield Finding("budget_split", "low", text, weight=4.0)
+
+
+def verdicts(needed: pd.DataFrame, gaps: pd.DataFrame, near_chance: bool) -> Finding:
+    if near_chance:
+        text = (
+            "Improve the model before collecting test people: it is too near chance to be cleared."
+        )
+        return Finding("collect_after_model", "info", text)
+    if needed.empty:
+        text = "Every verdict is settled, so nobody need be added to settle one."
+        if gaps.empty or (gaps["verdict"] == INCONCLUSIVE).any():
+            text = (
+                "No number of people can be worked out for the open verdicts. Start with "
+                f"{THIN} people in each group, then audit again."
+            )
+        return Finding("no_verdict_to_plan", "info", text)
+    # The most telling case: a single group, looking worse off, with enough people to believe it.
+    ranked = needed.assign(
+        single=[len(group) == 1 for group in needed["group"]],
+        ordinary=~needed["extremes"],
+        believable=needed["people"] >= FEWEST_PEOPLE,
+        cost=needed["collect"] + needed["collect_against"],
+    ).sort_values(
+        ["single", "worse", "believable", "ordinary", "cost"], ascending=[False] * 4 + [True]
+    )
+    top = ranked.iloc[0]
+    metric = METRICS[top["metric"]]
+    against = top["against"].name if top["against"] else "everyone else"
+    sides = [(top["collect"], top["group"].name), (top["collect_against"], against)]
+    whom = " and ".join(
+        f"{counted(n, 'more person', 'more people')} from {w}" for n, w in sides if n
+    )
+    text = (
+        f"To settle whether the {metric.title} of {top['group'].name} differs from {against} "
+        f"({formatted(top['estimate'], metric.format)} against "
+        f"{formatted(top['against_estimate'], metric.format)}), collect about {whom}. "
+        f"That gives a verdict about {PROMISE:.0%} of the time."
+    )
+    if len(needed) > 1:
+        text += f" The plan lists {counted(len(needed) - 1, 'other open verdict')}."
+    return Finding("collect_to_settle", "low", text, weight=1.0)
+
+
+def shares(
+    needs: Sequence[Need], people: Mapping[Group, int], dataset: Dataset
+) -> Iterator[Finding]:
+    for need in needs:
+        column, total = next(iter(need.more)).attribute, sum(need.more.values())
+        now = sum(people.get(group, 0) for group in need.more)
+        whom = _largest(need.more)
+        if need.goal == MATCH:
+            title = dataset.population_matches[column].title
+            text = f"By {column}, the data already matches {title}."
+            if total:
+                text = f"To match {title} by {column}, add {wording.people(total)}: {whom}."
+        elif total > _NEARLY_EVEN * now:
+            text = f"With no --population given for {column}, the aim is even shares: add {whom}."
+        else:
+            continue
+        if total > now:
+            fullest = min(need.more, key=lambda group: need.more[group])
+            text += (
+                f" That more than doubles the data, because {fullest.name} is so far ahead: "
+                "consider weighting that group down instead"
+            )
+            text += "." if dataset.config.budget else ", or give a --budget to divide."
+        yield Finding("collect_for_shares", "low" if total else "info", text)
+
+
+def thin(more: Mapping[Group, int], people: Mapping[Group, int]) -> Iterator[Finding]:
+    single = {group: count for group, count in more.items() if len(group) == 1}
+    crossed = {group: count for group, count in more.items() if len(group) > 1}
+    sentences = []
+    if single:
+        sentences.append(
+            f"To bring every group up to {THIN} people, add {_largest(single, named=True)}."
+        )
+    if crossed:
+        empty = sum(group not in people for group in crossed)
+        first = sorted(crossed, key=lambda group: _surprise(group, people), reverse=True)[:3]
+        subject = counted(len(crossed), "crossed group has", "crossed groups have")
+        sentences.append(
+            f"{subject} under {THIN} people"
+            + (f", {empty:,} of them nobody" if empty else "")
+            + f". Start with {listed([f'{g.name} (add {crossed[g]})' for g in first])}."
+        )
+    if sentences:
+        yield Finding("collect_thin_groups", "low", " ".join(sentences))
+
+
+def target(table: pd.DataFrame, error: float, metric: Metric) -> Finding:
+    goal = f"the target {metric.title} of {formatted(error, metric.format)}"
+    above = table[table["estimate"] > error]
+    if above.empty:
+        return Finding("target_met", "info", f"Every group's estimate already meets {goal}.")
+    reachable, beyond = above[above["collect"].notna()], above[above["collect"].isna()]
+    sentences = []
+    if len(reachable):
+        whom = _largest(dict(reachable[["group", "collect"]].values), named=True)
+        sentences.append(f"To reach {goal}, the learning curves suggest adding about {whom}.")
+        if reachable["high"].isna().any():
+            sentences.append("That is an extrapolation, and it may take far more.")
+    if len(beyond):
+        names = listed([group.name for group in beyond["group"]], _NAMED)
+        sentences.append(
+            f"No learning curve shows that more people would bring {names} to "
+            f"{'it' if sentences else goal}: try other features or another --model."
+        )
+    return Finding("collect_for_target", "low", " ".join(sentences), weight=3.0)
+
+
+def _largest(more: Mapping[Group, int], named: bool = False) -> str:
+    """`120 to f and 30 to x`, largest first."""
+    order = sorted((group for group in more if more[group]), key=lambda group: -more[group])
+    words = [f"{more[g]:,.0f} to {g.name if named else g.label}" for g in order[:_NAMED]]
+    if rest := order[_NAMED:]:
+        words.append(f"{sum(more[g] for g in rest):,.0f} to {counted(len(rest), 'other group')}")
+    return listed(words)
+
+
+def _surprise(crossed: Group, people: Mapping[Group, int]) -> float:
+    """How far a crossing falls short of what its two groups' sizes would give it."""
+    sizes = [people.get(Group({column: value}), 0) for column, value in crossed.items()]
+    return float(np.prod(sizes, dtype=float)) / (people.get(crossed, 0) + 1)
