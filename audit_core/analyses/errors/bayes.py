@@ -106,7 +106,7 @@ def _contests(pooled: Pooled) -> Iterator[tuple[int, Group | None, Floats]]:
 def _add_differences(
     rows: _Rows, named: dict[str, Any], pooled: Pooled, metric: Metric, tolerance: Tolerance
 ) -> None:
-    found = []
+    found: list[tuple[dict[str, Any], Floats]] = []
     for index, against, other in _contests(pooled):
         group, own = pooled.groups[index], pooled.draws[:, index]
         a, b = (x if metric.higher_is_worse else best_value(metric) - x for x in (own, other))

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from audit_core.data.dataset import Dataset
+from audit_core.group import Group
 from audit_core.progress import Progress
-from audit_core.results.blocks import Axis, Chart, Table
+from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence
 from audit_core.results.wording import percent
 from audit_core.tasks.predictions import Predictions, true_labels
@@ -25,7 +26,7 @@ def run(study: Study, progress: Progress) -> Evidence:
     if sum(len(partition.groups) for partition in dataset.grouping.single) >= most_groups:
         caption += f" With this many classes, only the {most_groups} largest groups are listed."
     split = ("group", "model")
-    blocks = [
+    blocks: list[Block] = [
         Chart(
             title="Confusion matrix",
             table="confusion",
@@ -52,7 +53,8 @@ def _matrices(dataset: Dataset, made: Predictions, most_groups: int) -> pd.DataF
     cells = len(classes) ** 2
     outcome = true_labels(dataset, made.row).astype(np.intp) * len(classes) + made.predicted
     cell = dataset.cell[made.row]
-    groups, parts = [], []
+    groups: list[Group] = []
+    parts = []
     for partition in dataset.grouping.without_intersections().partitions:
         groups += partition.groups
         key = partition.of_cell[cell] * cells + outcome

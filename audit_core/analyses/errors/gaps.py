@@ -76,7 +76,7 @@ def _rates(study: Study, evaluation: Evaluation) -> pd.DataFrame:
     )
     exact = [name for name, metric in METRICS.items() if metric.kind == "rate"]
     return rates.assign(
-        verdict=[verdicts.get(key) for key in zip(rates["metric"], rates["group"], strict=True)],
+        verdict=pd.Series(map(verdicts.get, zip(rates["metric"], rates["group"], strict=True))),
         approximate=(rates["people"] < ENOUGH_FOR_MEANS) & ~rates["metric"].isin(exact),
     )
 

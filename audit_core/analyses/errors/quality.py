@@ -5,7 +5,7 @@ import pandas as pd
 
 from audit_core.measures.trials import Trials
 from audit_core.progress import Progress
-from audit_core.results.blocks import Axis, Chart, Table
+from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence
 from audit_core.results.wording import number
 from audit_core.stats.verdicts import FEWEST_PEOPLE
@@ -39,7 +39,7 @@ def run(study: Study, progress: Progress) -> Evidence:
 
     table = pd.DataFrame(summaries)
     split = ("attribute", "model")
-    blocks = [
+    blocks: list[Block] = [
         Chart(
             title="Distribution by group",
             table="quality_distribution",

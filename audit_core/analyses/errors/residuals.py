@@ -7,7 +7,7 @@ from audit_core.measures.estimates import estimate_by_band
 from audit_core.measures.metrics import MEAN_RESIDUAL
 from audit_core.measures.trials import Trials
 from audit_core.progress import Progress
-from audit_core.results.blocks import Axis, Chart, Table
+from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence
 from audit_core.results.wording import number
 from audit_core.tasks.predictions import true_labels
@@ -36,7 +36,7 @@ def run(study: Study, progress: Progress) -> Evidence:
         f"{dataset.config.label}, and {_direction(everyone.iloc[-1])} for the highest."
     )
     split = ("attribute", "model")
-    blocks = [
+    blocks: list[Block] = [
         Chart(
             title="Mean residual across the range of the label",
             table="residuals",

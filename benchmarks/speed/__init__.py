@@ -1,0 +1,1 @@
+"""Time and peak memory, with the peers in the same run."""

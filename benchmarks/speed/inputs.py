@@ -1,0 +1,56 @@
+"""Generated tables of any shape, and the settings that audit them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Shape:
+    rows: int = 10_000
+    rows_a_person: int = 5
+    groups: int = 10
+    classes: int = 2
+    features: int = 32
+
+
+def table(task, shape, seed):
+    """The table, and the `AuditConfig` fields for this task."""
+    rng = np.random.default_rng(seed)
+    people = shape.rows // shape.rows_a_person
+    person = rng.permutation(np.arange(shape.rows) % people)
+    group = rng.integers(shape.groups, size=people)[person]
+    names = np.array([f"site {index}" for index in range(shape.groups)])
+    frame = pd.DataFrame({"subject": person + 1000, "site": names[group]})
+    roles = {"task": task, "subject": "subject", "groups": ["site"]}
+    noise = 1 + 0.5 * (group == 0)
+
+    if task == "predictions":
+        frame["label"] = rng.integers(shape.classes, size=shape.rows)
+        wrong = rng.random(shape.rows) < 0.1 * noise
+        frame["guess"] = (frame["label"] + wrong) % shape.classes
+        roles |= {"label": "label", "predictions": ["guess"]}
+    elif task == "quality":
+        frame["iou"] = rng.beta(12, 3 * noise)
+        roles |= {"qualities": ["iou"]}
+    elif task != "dataset":
+        matching = task in ("verify", "identify")
+        features = rng.standard_normal((shape.rows, shape.features), dtype=np.float32)
+        features *= noise[:, None].astype(np.float32)
+        identity = min(2.0, 2.7 * shape.features**-0.25) if matching else 0.5
+        features += identity * rng.standard_normal((people, shape.features), np.float32)[person]
+        if not matching:
+            signal = features @ rng.normal(size=(shape.features, shape.classes))
+            signal = signal / signal.std() + 0.4 * rng.normal(size=signal.shape)
+            frame["label"] = signal.argmax(axis=1) if task == "classify" else signal[:, 0]
+            roles |= {"label": "label"}
+        columns = [f"x{index}" for index in range(shape.features)]
+        frame = pd.concat([frame, pd.DataFrame(features, columns=columns, copy=False)], axis=1)
+    return frame, roles
+
+
+def write_csv(task, shape, seed, path):
+    frame, roles = table(task, shape, seed)
+    frame.to_csv(path, index=False, float_format="%.6f")
+    return roles

@@ -1,0 +1,113 @@
+"""Evenfold beside its peers, each with the ratio that the project holds itself to."""
+
+import os
+import sys
+from pathlib import Path
+
+from benchmarks.markdown import heading, row
+from benchmarks.speed import peers, work
+from benchmarks.speed.inputs import Shape, write_csv
+from benchmarks.speed.timing import apart, measure, measure_command
+
+EVENFOLD = str(Path(sys.executable).with_name("evenfold"))
+
+
+def run(seed, folder):
+    heading("Beside the peers", "Work", "Evenfold", "Peer", "Peer's cost", "Speed-up", "Target")
+    for part in (_predictions, _folds, _leave_one_out, _large_table, _matching, _start_up):
+        part(seed, folder)
+
+
+def _report(what, ours, peer_name, peer, least, most_mb=None, outcome=""):
+    ratio = peer.seconds / ours.seconds
+    met = ratio >= least and (most_mb is None or ours.peak_mb < most_mb)
+    target = f"{least:.3g}×" + (f", {most_mb:,.0f} MB" if most_mb else "")
+    if outcome:
+        what += f" ({outcome} {ours.outcome:.4g} against {peer.outcome:.4g})"
+    row(what, ours, peer_name, peer, f"{ratio:,.3g}×", f"{target}: {'met' if met else 'MISSED'}")
+
+
+def _predictions(seed, folder):
+    for per_person in (1, 20):
+        shape = Shape(1_000_000, per_person)
+        _report(
+            f"Audit of 1,000,000 predictions, {per_person} a person",
+            measure(work.audit, "predictions", shape, seed),
+            "fairlearn, bare estimates",
+            measure(peers.fairlearn, shape, seed),
+            30,
+        )
+    _report(
+        "Intervals for 10,000 predictions, 10 groups",
+        measure(work.audit, "predictions", Shape(), seed),
+        "fairlearn, 100 bootstrap draws",
+        measure(peers.fairlearn, Shape(), seed, 100),
+        300,
+    )
+
+
+def _folds(seed, folder):
+    shape = Shape(100_000)
+    ours, peer = (measure(side, shape, seed) for side in (work.folds, peers.stratified_group_folds))
+    _report("Folds for 20,000 people", ours, "StratifiedGroupKFold", peer, 30, outcome="unevenness")
+
+
+def _leave_one_out(seed, folder):
+    shape = Shape(3000, 1, features=64)
+    for task, model, scale, least in (
+        ("classify", "knn", False, 50),
+        ("regress", "linear", False, 50),
+        ("classify", "knn", True, 3),
+        ("regress", "linear", True, 10),
+    ):
+        settings = {"validation": "leave-one-out", "models": [model], "scale": scale}
+        _report(
+            f"Leave-one-out audit, 3,000 × 64, {model}, {'scaled' if scale else 'unscaled'}",
+            measure(work.audit, task, shape, seed, settings),
+            "cross_val_predict",
+            measure(peers.leave_one_out, task, shape, seed, scale),
+            least,
+            outcome="error",
+        )
+
+
+def _large_table(seed, folder):
+    path = folder / "large.csv"
+    roles = apart(write_csv, "classify", Shape(100_000, features=128), seed, path)
+    ours, peer = measure(work.read, path), measure(peers.read_csv, path)
+    _report("Reading a 100,000 × 131 CSV", ours, "pandas.read_csv", peer, 0.5, ours.idle_mb + 500)
+    ours, peer = measure(work.audit_source, path, roles), measure(peers.audit_script, path)
+    _report(
+        "That CSV to a finished audit",
+        *(ours, "pandas, scikit-learn, fairlearn", peer, 3, 1000, "error"),
+    )
+
+
+def _matching(seed, folder):
+    large, small = Shape(20_000, features=512), Shape(5000, features=512)
+    ours, peer = (
+        measure(work.audit, "verify", large, seed),
+        measure(peers.matrix_product, large, seed),
+    )
+    _report("Verification, 20,000 × 512", ours, "The bare matrix product", peer, 1 / 3, 1000)
+    ours, peer = (
+        measure(work.audit, "verify", small, seed),
+        measure(peers.score_analysis, small, seed),
+    )
+    _report("Verification, 5,000 × 512", ours, "NumPy and score-analysis, one EER", peer, 5)
+
+    if data := os.environ.get("EVENFOLD_DATA"):
+        scores = Path(data) / "voxceleb1_h" / "resnetse34v2_H-eval_scores.csv.gz"
+        fields = {
+            **{"scores": ["sc"], "subject": "ref_file", "other_subject": "com_file"},
+            **{"subject_pattern": "^([^/]+)", "groups": ["Gender", "Nationality"]},
+            **{"people": scores.with_name("vox1_meta.csv"), "people_id": "VoxCeleb1 ID"},
+        }
+        ours, peer = measure(work.audit_source, scores, fields), measure(peers.read_csv, scores)
+        _report("VoxCeleb1-H, file to audit", ours, "pandas.read_csv alone", peer, 1 / 3)
+
+
+def _start_up(seed, folder):
+    ours = measure_command(EVENFOLD, "--help")
+    peer = measure_command(sys.executable, "-c", "import sklearn, pandas")
+    _report("`evenfold --help`", ours, "Importing scikit-learn and pandas", peer, 4)

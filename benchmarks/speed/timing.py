@@ -1,0 +1,78 @@
+"""Runs each piece of work in a process of its own, so that its peak memory is its own."""
+
+import os
+import resource
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from multiprocessing import get_context
+
+_BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
+_MOST_RUNS = 5
+_ENOUGH_SECONDS = 4
+
+
+@dataclass(frozen=True)
+class Measurement:
+    seconds: float
+    peak_mb: float
+    idle_mb: float = 0.0
+    outcome: object = None
+
+    def __str__(self):
+        return f"{self.seconds:.3g} s, {self.peak_mb:,.0f} MB"
+
+
+def apart(function, *arguments):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def measure(prepare, *arguments):
+    """`prepare` builds the input and returns the work. The best of a few runs counts."""
+    return apart(_measure_here, prepare, arguments)
+
+
+def measure_command(*command):
+    """From start to exit, imports included."""
+
+    def run():
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        return _megabytes(usage)
+
+    seconds, peak = _best_of(run)
+    return Measurement(seconds, peak)
+
+
+def _measure_here(prepare, arguments):
+    work = prepare(*arguments)
+    idle = _megabytes(resource.getrusage(resource.RUSAGE_SELF))
+    peaks = []
+
+    def run():
+        outcome = work()
+        peaks.append(_megabytes(resource.getrusage(resource.RUSAGE_SELF)))
+        return outcome
+
+    seconds, outcome = _best_of(run)
+    return Measurement(seconds, peaks[0], idle, outcome)
+
+
+def _best_of(run):
+    times = []
+    # The first run also pays for imports, so it alone is never enough unless it is long.
+    while len(times) < _MOST_RUNS and sum(times) < _ENOUGH_SECONDS * (2 if len(times) < 2 else 1):
+        start = time.perf_counter()
+        outcome = run()
+        times.append(time.perf_counter() - start)
+    return min(times), outcome
+
+
+def _megabytes(usage):
+    return usage.ru_maxrss * _BYTES_PER_UNIT / 1e6
