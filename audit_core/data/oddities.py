@@ -211,7 +211,7 @@ def _change_notes(attribute: Attribute, data: Dataset) -> list[Note]:
     differs = np.flatnonzero(first[person] != codes)
     if not len(differs):
         return []
-    count = np.count_nonzero(np.bincount(person[differs]))
+    count = int(np.count_nonzero(np.bincount(person[differs])))
     # For most people it describes the capture, as a device does; for a few it is likely a slip.
     slip = count < data.people / 4 and not data.config.bins.get(attribute.name)
     text = (
