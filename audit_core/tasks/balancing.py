@@ -5,10 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from audit_core.arrays import Floats, Ints
+from audit_core.arrays import Bools, Floats, Ints
 
 _CANDIDATES = 96  # people from each of two folds whose swaps are weighed at once
+_POOL = 2_000  # people of each fold from whom those are drawn
 _ROUNDS = 60
+# How much an uneven number of people counts against an uneven number of rows, in each pass. Both
+# are evened out first; the last few rows are then worth a person.
+_PEOPLE_WEIGHTS = (0.7, 0.1)
 
 
 def assign_folds(
@@ -23,11 +27,16 @@ def assign_folds(
     rows = sparse.csr_array((np.ones(len(person)), (person, cells)))
     people = rows.shape[0]
     shuffled = random.permutation(people)
-    order = shuffled[np.argsort(_rarest_cell(rows)[shuffled], kind="stable")]
+    stratum = _rarest_cell(rows)
+    order = shuffled[np.argsort(stratum[shuffled], kind="stable")]
     fold = np.empty(people, dtype=np.intp)
     fold[order] = np.arange(people) % k
     if people > k and (people < len(person) or margins):
-        _swap_towards_balance(fold, _profiles(rows, margins), k, random)
+        profiles, counts_people = _profiles(rows, margins)
+        for weight in _PEOPLE_WEIGHTS if counts_people.any() else (1.0,):
+            weighted = profiles.copy()
+            weighted.data[counts_people] *= weight
+            _swap_towards_balance(fold, weighted, stratum, k, random)
     return fold
 
 
@@ -41,8 +50,11 @@ def _rarest_cell(rows: sparse.csr_array) -> Ints:
     return rarest
 
 
-def _profiles(rows: sparse.csr_array, margins: Sequence[Ints]) -> sparse.csr_array:
-    """What each person brings to a fold: rows in each cell and margin, and being in it at all."""
+def _profiles(rows: sparse.csr_array, margins: Sequence[Ints]) -> tuple[sparse.csr_array, Bools]:
+    """What each person brings to a fold: rows in each cell and margin, and being in it at all.
+
+    The cells' rows are the first columns. The second result marks the entries that count people.
+    """
     cells = rows.shape[1]
     codings = [np.arange(cells), np.zeros(cells, dtype=np.intp), *(m[:cells] for m in margins)]
     starts = np.cumsum([0, *(coding.max() + 1 for coding in codings)])
@@ -59,14 +71,23 @@ def _profiles(rows: sparse.csr_array, margins: Sequence[Ints]) -> sparse.csr_arr
     # In units of its spread under a random deal, a rare cell weighs as much as a common one.
     squares = np.bincount(profiles.indices, profiles.data**2)
     profiles.data /= np.sqrt(squares)[profiles.indices]
-    return profiles
+    return profiles, profiles.indices >= starts[-1]
 
 
 def _swap_towards_balance(
-    fold: Ints, profiles: sparse.csr_array, k: int, random: np.random.Generator
+    fold: Ints, profiles: sparse.csr_array, stratum: Ints, k: int, random: np.random.Generator
 ) -> None:
     """Swap people between pairs of folds while that lowers the squared differences of the loads."""
+    company = np.maximum(np.bincount(stratum), 1)
+
+    def draw(people: Ints, count: int, need: Floats) -> Ints:
+        """Positions in `people`, shared among their cells according to need and not to size."""
+        if len(people) <= count:
+            return np.arange(len(people))
+        return np.argpartition(random.exponential((company / need)[stratum[people]]), count)[:count]
+
     members = np.split(np.argsort(fold, kind="stable"), np.cumsum(np.bincount(fold))[:-1])
+    members = [people[draw(people, _POOL, np.ones(1))] for people in members]
     membership = sparse.csr_array((np.ones(len(fold)), (fold, np.arange(len(fold)))))
     load = (membership @ profiles).toarray()
     load -= load.mean(axis=0)
@@ -76,12 +97,12 @@ def _swap_towards_balance(
             return
         worst = int(np.argmax(np.where(tried.all(axis=1), -1, (load**2).sum(axis=1))))
         other = int(np.argmax(np.where(tried[worst], -1, ((load - load[worst]) ** 2).sum(axis=1))))
-        here, there = (
-            random.choice(len(members[f]), min(_CANDIDATES, len(members[f])), replace=False)
-            for f in (worst, other)
-        )
+        excess = load[worst] - load[other]
+        need = excess[: len(company)] ** 2
+        need += 0.1 * need.mean() + 1e-30
+        here, there = (draw(members[each], _CANDIDATES, need) for each in (worst, other))
         chosen = profiles[np.concatenate([members[worst][here], members[other][there]])]
-        leaving, arriving = _best_swaps(chosen, len(here), load[worst] - load[other])
+        leaving, arriving = _best_swaps(chosen, len(here), excess)
         if not leaving:
             tried[worst, other] = tried[other, worst] = True
             continue

@@ -8,6 +8,10 @@ from audit_core.data.dataset import Dataset
 from audit_core.errors import AuditError
 
 
+# Standard errors; more than for one test, since the best of many cuts is being tested.
+_CLEARLY = 2.5
+
+
 def has_costs(config: AuditConfig) -> bool:
     return config.false_accept_cost != config.false_reject_cost
 
@@ -74,4 +78,4 @@ def choose_threshold(
     change = errors[np.searchsorted(values, natural)] - errors[best]
     # The standard error of the saving, allowing for one error of each kind that was not seen.
     noise = np.sqrt((np.abs(change) + 1) @ prices**2)
-    return float(cuts[best]) if change @ prices > 1.645 * noise else natural
+    return float(cuts[best]) if change @ prices > _CLEARLY * noise else natural

@@ -115,7 +115,9 @@ def _read(
             "Try better features or a more flexible model, such as boosting.",
             None if evaluation.near_chance else "low",  # which has a finding of its own
         )
-    return _Reading("sound", f"{model} shows no sign of overfitting, and has skill: {figures}.")
+    return _Reading(
+        "sound", f"{model} learns something that carries over to new people: {figures}."
+    )
 
 
 def _best_guess(dataset: Dataset) -> Numbers:

@@ -1,0 +1,52 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from audit_core.progress import silent
+from audit_core.tasks import given_predictions, training
+from tests.tasks.tables import dataset_of, signal
+
+
+def verdict(label, person=None, **columns):
+    dataset = replace(dataset_of(None, label, person), **columns)
+    return given_predictions.evaluate(dataset, silent)[0].near_chance
+
+
+@pytest.mark.parametrize("classes", [0, 2, 5])
+@pytest.mark.parametrize("validation", ["stratified", "leave-one-out"])
+def test_a_model_of_noise_is_near_chance_and_one_of_signal_is_not(classes, validation):
+    features, label, person = signal(classes=classes)
+    shuffled = np.random.default_rng(0).permutation(label)
+    real, noise = (
+        training.evaluate(dataset_of(features, y, person, validation=validation), silent)[0]
+        for y in (label, shuffled)
+    )
+    assert real.near_chance is None
+    assert "than guessing" in noise.near_chance
+
+
+def test_guesses_are_usually_caught_and_a_fair_model_on_few_people_is_rarely_accused():
+    random = np.random.default_rng(0)
+
+    def alarms(people, error):
+        label = np.arange(people) % 2
+        guesses = label ^ (random.random((100, people)) < error)
+        return sum(verdict(label, predictions={"m": guess}) is not None for guess in guesses)
+
+    assert alarms(300, 0.5) >= 90
+    assert max(alarms(people, 0.25) for people in (6, 12, 30, 60)) <= 5
+
+
+def test_a_good_ranking_of_a_rare_class_is_not_near_chance_though_it_never_says_yes():
+    random = np.random.default_rng(0)
+    label = (random.random(3000) < 0.03).astype(int)
+    score = 0.4 / (1 + np.exp(random.normal(-1.5 * label)))
+    assert verdict(label, scores={"m": score}) is None
+    assert "50.0%" in verdict(label, predictions={"m": np.zeros(3000, dtype=int)})
+
+
+def test_scores_that_run_backwards_are_told_so():
+    label = np.arange(200) % 2
+    score = 1 / (1 + np.exp(np.random.default_rng(0).normal(2 * label - 1)))
+    assert "--distance" in verdict(label, scores={"m": score})
