@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
 
 
 def on_community_cloud() -> bool:
@@ -20,19 +20,26 @@ def tab_watcher() -> Callable[[], bool]:
 
     Polling would not do: browsers slow the timers of a hidden tab to one a minute.
     """
-    server, context = runtime.get_instance(), get_script_run_ctx()
-    assert context is not None
-    session = context.session_id
+    server, session = runtime.get_instance(), _context().session_id
     return lambda: server.is_active_session(session)
+
+
+def stop_polling() -> None:
+    """Forget this page's fragments. A poll that arrived after leaving it would blank the next."""
+    _context().fragment_storage.clear()
 
 
 def release_uploads() -> None:
     """Drop the server's own copies of this user's files, which outlive the upload box."""
-    context = get_script_run_ctx()
-    assert context is not None
-    context.uploaded_file_mgr.remove_session_files(context.session_id)
+    _context().uploaded_file_mgr.remove_session_files(_context().session_id)
 
 
 def release_downloads() -> None:
     """Mark finished downloads as unused; the sweep that ends this run then deletes them."""
     runtime.get_instance().media_file_mgr.remove_orphaned_files()
+
+
+def _context() -> ScriptRunContext:
+    context = get_script_run_ctx()
+    assert context is not None
+    return context

@@ -6,6 +6,8 @@ from pathlib import Path
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
+from pages._ui import host
+
 _FOLDER = Path(__file__).resolve().parents[1]
 # Charts above it take their height late, so the scroll is repeated while the page settles.
 _SCROLL = """<script>
@@ -63,6 +65,7 @@ def scroll_to(key: str) -> None:
 
 
 def go_to(name: str) -> None:
+    host.stop_polling()
     st.switch_page(_page(name))
 
 

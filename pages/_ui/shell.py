@@ -15,6 +15,7 @@ _ROUTED, _WORKSPACE = "routed", "workspace"
 
 def run() -> None:
     """All of app.py."""
+    _dress()
     page = navigation.register()
     st.session_state[_ROUTED] = True
     with faults.contained():
@@ -27,9 +28,10 @@ def enter(name: str) -> Workspace:
     if not st.session_state.pop(_ROUTED, False):
         # With a pages/ folder, a cold deep link runs the page without app.py, until the
         # navigation has been registered once.
+        _dress()
         navigation.register()
         st.rerun()
-    _dress(name)
+    st.set_page_config(f"{name.capitalize()} · Evenfold")
 
     workspace = current()
     if workspace.collect() and name == "data":
@@ -72,8 +74,8 @@ def clear() -> None:
     host.release_downloads()
 
 
-def _dress(name: str) -> None:
-    # An emoji or Material icon here would be fetched from another site.
+def _dress() -> None:
+    # This must precede the menu, or the browser fetches the page's icon from Google for its tab.
     icon = str(_ASSETS / "icon.svg")
     st.set_page_config(
         f"{name.capitalize()} · Evenfold", icon, layout="wide", initial_sidebar_state=220
