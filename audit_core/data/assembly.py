@@ -48,7 +48,7 @@ def build_dataset(
         require_subject_choice(table, dict(columns_with_roles(config)))
 
     exclusions = exclude_rows(table, config, subjects)
-    embeddings = _embeddings(config, attachments, len(table.row_numbers), exclusions.keep)
+    embeddings = _embeddings(config, attachments, table, exclusions.keep)
     used, subjects = _kept(table, subjects, exclusions.keep)
     used = replace(used, excluded=exclusions.counts, notes=(*table.notes, *exclusions.notes))
     data = _with_populations(_assemble(used, config, subjects, people, embeddings), attachments)
@@ -182,11 +182,14 @@ def _notes_on(
 
 
 def _embeddings(
-    config: AuditConfig, attachments: Attachments, table_rows: int, keep: Ints | None
+    config: AuditConfig, attachments: Attachments, table: InputTable, keep: Ints | None
 ) -> Floats | None:
     if config.embeddings is None:
         return None
     embeddings = read_embeddings(side_file(config.embeddings, "--embeddings", attachments))
+    table_rows = len(table.row_numbers)
+    if table.excluded and len(embeddings) == table_rows + sum(table.excluded.values()):
+        embeddings = embeddings[table.row_numbers - 1]  # a DataFrame's blank rows have one too
     return embedding_rows(embeddings, table_rows, keep)
 
 

@@ -43,7 +43,7 @@ def unify(
     key_of = label_key if label else spelling_key
     code_of: dict[str, int] = {}
     spellings: list[dict[str, int]] = []
-    codes = []
+    codes: list[Ints] = []
     for column in columns:
         counts = np.bincount(column.codes + 1, minlength=len(column.values) + 1)[1:]
         recode = np.full(len(column.values) + 1, -1, dtype=np.intp)

@@ -80,7 +80,8 @@ def among(cells: Cells, words: frozenset[str] | tuple[str, ...]) -> Bools:
 def blank(cells: Cells) -> Bools:
     if pa.types.is_dictionary(cells.type):
         cells = whole(cells)
-        return np.append(blank(cells.dictionary), True)[cells.indices.fill_null(-1).to_numpy()]
+        codes: Ints = cells.indices.fill_null(-1).to_numpy()
+        return np.append(blank(cells.dictionary), True)[codes]
     if is_text(cells):
         return ~flags(pc.not_equal(trimmed(cells), ""))
     return flags(pc.is_null(cells, nan_is_null=True))

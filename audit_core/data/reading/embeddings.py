@@ -35,7 +35,7 @@ def read_embeddings(source: Any) -> Floats:
         raise AuditError(f"{name} for --embeddings has the shape {array.shape}. {_REMEDY}")
     check_size(name, 0, array.shape[1])
     single = array.dtype.kind == "f" and array.dtype.itemsize <= 4
-    matrix = np.ascontiguousarray(array, dtype=np.float32 if single else np.float64).view()
+    matrix: Numbers = np.ascontiguousarray(array, np.float32 if single else np.float64).view()
     if (infinite := np.isinf(matrix)).any():
         matrix = np.where(infinite, np.nan, matrix)
     matrix.flags.writeable = False

@@ -91,7 +91,7 @@ def gunzip(name: str, content: bytes) -> bytes:
                 unpacked.write(inflater.decompress(chunk))
                 chunk = inflater.unused_data
             check_unpacked(name, unpacked.tell(), start + step)
-    except isal_zlib.error:
+    except isal_zlib.error:  # type: ignore[misc]  # its stub calls the class an instance
         raise damaged(name) from None
     if not inflater.eof:
         raise damaged(name)

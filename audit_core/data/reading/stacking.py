@@ -63,7 +63,7 @@ def _joined(parts: list[Cells | None], lengths: list[int]) -> Cells:
     kind = types.pop()
     if types or pa.types.is_dictionary(kind):
         kind = pa.large_string()
-    chunks = []
+    chunks: list[Cells] = []
     for part, length in zip(parts, lengths, strict=True):
         cells = pa.nulls(length, kind) if part is None else part
         if cells.type != kind:

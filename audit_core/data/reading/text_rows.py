@@ -84,7 +84,7 @@ def _read_uneven_rows(body: Body) -> tuple[list[Cells], ShortRows]:
 
     def set_aside(row: Any) -> str:
         line = body.line + row.number - 1
-        typed = next(row_reader(io.StringIO(row.text, newline=""), body.dialect), [])
+        typed: list[str] = next(row_reader(io.StringIO(row.text, newline=""), body.dialect), [])
         filled = filled_width([cell.strip(PADDING) for cell in typed])
         if filled > body.width:
             refusals.append((line, row.number, len(typed), body.needed))
@@ -136,7 +136,8 @@ def _parse(body: Body, set_aside: Any = None) -> Any:
         arrow_csv.ParseOptions(
             delimiter=body.dialect.separator,
             quote_char=quote,
-            newlines_in_values=quote.encode() in content,
+            # Looking for them costs a quarter more, and Arrow fails if one would have mattered.
+            newlines_in_values=set_aside is not None,
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
         ),

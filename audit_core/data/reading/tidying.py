@@ -73,7 +73,8 @@ def name_columns(grid: Grid, wanted: Collection[str | None]) -> None:
 
     taken = set(grid.names)
     seen = set()
-    unnamed, renamed = [], []
+    unnamed: list[str] = []
+    renamed: list[str] = []
     for index, typed in enumerate(grid.names):
         name = stem = typed or f"column_{index + 1}"
         if not typed or typed in seen:

@@ -46,7 +46,8 @@ def workbook_grid(name: str, content: bytes, kind: str, config: AuditConfig) -> 
     top, left = sheet.start or (0, 0)
     source = name if len(titles) == 1 else f"Sheet {sheet.name!r} of {name}"
     first_rows = rows[: SAMPLE_ROWS + (config.header_row or 0)]
-    head = [[]] * top + [[_text(cell).strip(PADDING) for cell in row] for row in first_rows]
+    head: list[list[str]] = [[] for _ in range(top)]
+    head += [[_text(cell).strip(PADDING) for cell in row] for row in first_rows]
     header = find_header(source, head, config.header_row)
     start = header.data - top
     merged = _fill_merged(rows, [] if kind == "ods" else sheet.merged_cell_ranges, top, left, start)

@@ -233,3 +233,9 @@ def test_a_large_file_reads_as_a_small_one_does(monkeypatch, mark, last, value):
     assert texts(table.columns[1])[0] == "NA"
     assert contents(table)["x"] == [1.234] * 300 + [None]
     assert contents(table)["y"] == [row + 0.0625 for row in range(300)] + [value]
+
+
+def test_line_breaks_in_cells_survive_the_edges_of_the_parsers_blocks():
+    cell = "a" * 20 + "\n" + "b" * 900
+    table = read("id,remark\n" + "".join(f'{row},"{cell}"\n' for row in range(15_000)))
+    assert contents(table) == {"id": list(range(15_000)), "remark": [cell] * 15_000}

@@ -2,9 +2,12 @@ import io
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from audit_core.data.reading import read_embeddings
+from audit_core.config import AuditConfig
+from audit_core.data.assembly import build_dataset
+from audit_core.data.reading import read_embeddings, read_table
 from audit_core.data.table import Upload
 from audit_core.errors import AuditError
 
@@ -40,3 +43,10 @@ def test_an_array_reads_alike_from_memory_and_from_a_file(array):
 def test_anything_else_is_refused(content, message):
     with pytest.raises(AuditError, match=message):
         read_embeddings(Upload("e.npy", content))
+
+
+def test_embeddings_follow_the_positions_of_a_frame_with_a_blank_row():
+    frame = pd.DataFrame({"id": ["a", "a", None, "b", "b"]})
+    config = AuditConfig(task="verify", subject="id", embeddings=np.arange(10).reshape(5, 2))
+    dataset = build_dataset(read_table(frame, config), config)
+    assert dataset.features[:, 0].tolist() == [0, 2, 6, 8]

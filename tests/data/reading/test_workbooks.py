@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from audit_core.errors import AuditError
@@ -40,3 +42,9 @@ def test_a_cut_off_workbook_is_refused():
     for content in (xlsx({"Data": ROWS})[:-200], b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(99)):
         with pytest.raises(AuditError, match="cut off"):
             read(content)
+
+
+def test_the_old_excel_format_is_read():
+    table = read(Path(__file__).with_name("old_excel.xls"))
+    assert texts(table.columns[0]) == ["007", "7", "8"]
+    assert contents(table)["score"] == [0.5, None, 0.35]
