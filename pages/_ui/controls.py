@@ -24,8 +24,7 @@ _COSTS = ("false_accept_cost", "false_reject_cost")
 
 def bound(key: str, value: Any, save: Callable[[Any], None]) -> dict[str, Any]:
     """Arguments that make a widget show `value`, and hand any change to `save`."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    st.session_state[key] = value
     return {"key": key, "on_change": lambda: save(st.session_state[key])}
 
 

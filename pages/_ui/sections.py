@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from audit_core.audit import Audit
 from audit_core.report.cells import heading
 from audit_core.report.charts import PLOT_CONFIG, figure
 from audit_core.report.colours import group_colours
-from audit_core.report.views import Views, display_frame, view_title, views
+from audit_core.report.views import Views, display_frame, view_title, views, worst_first
 from audit_core.report.workbook import to_csv
-from audit_core.results.blocks import Chart, Stat, Stats, Table, Text
+from audit_core.results.blocks import Chart, Stat, Stats, Table, TableView, Text
 from audit_core.results.section import Section
 from audit_core.results.wording import counted
 from pages._ui import faults, findings, text
@@ -21,7 +22,7 @@ _SHOWN_ROWS = 1000
 _PICKER_LABELS = {"attribute": "Group by", "metric": "Measure"}
 
 # What was picked, by column and options: later blocks with the same choice follow it.
-Picks = dict[tuple[str, tuple[str, ...]], str]
+Picks = dict[tuple[str, frozenset[str]], str]
 
 
 @st.fragment
@@ -43,7 +44,7 @@ def draw(workspace: Workspace, audit: Audit, section: Section) -> None:
                 _table(workspace, audit, block, key, picks)
         more = [finding for finding in evidence.findings if finding.text != evidence.answer]
         if more:
-            with st.expander(counted(len(more), "finding"), icon=":material/flag:"):
+            with st.expander(counted(len(more), "finding"), icon=":material/flag:", type="compact"):
                 findings.draw(more)
 
 
@@ -58,6 +59,19 @@ def chart(workspace: Workspace, audit: Audit, block: Chart, frame: pd.DataFrame,
     colours = workspace.audit_memo.get("colours", lambda: group_colours(audit))
     drawn = figure(block, frame, colours, dark=st.context.theme.type == "dark")
     st.plotly_chart(drawn, theme=None, config=PLOT_CONFIG, key=f"chart-{key}", alt=block.title)
+
+
+def fold(block: Table, key: str) -> DeltaGenerator | None:
+    """The table's place; None while it is closed, so that nothing is built for it."""
+    place = st.expander(
+        text.label(block.title),
+        expanded=not block.folded,
+        key=f"table-{key}",
+        icon=":material/table:",
+        type="compact",
+        on_change="rerun",
+    )
+    return place if place.open else None
 
 
 def table(block: Table, frame: pd.DataFrame, key: str) -> None:
@@ -78,6 +92,13 @@ def table(block: Table, frame: pd.DataFrame, key: str) -> None:
             text.paragraph(f"The first {_SHOWN_ROWS:,} of {len(frame):,} rows.", "caption")
 
 
+def views_of(workspace: Workspace, audit: Audit, block: TableView, key: str) -> Views:
+    """Those with a gap come first, so that a finding's link opens on its evidence."""
+    return workspace.audit_memo.get(
+        (audit, key), lambda: worst_first(views(block, audit.tables), audit.tables.get("gaps"))
+    )
+
+
 def _text(block: Text) -> None:
     if block.role == "heading":
         text.heading(block.text, 3)
@@ -86,7 +107,7 @@ def _text(block: Text) -> None:
 
 
 def _chart(workspace: Workspace, audit: Audit, block: Chart, key: str, picks: Picks) -> None:
-    found = workspace.audit_memo.get((audit, key), lambda: views(block, audit.tables))
+    found = views_of(workspace, audit, block, key)
     if not found:
         return
     with st.container(border=True):
@@ -97,17 +118,11 @@ def _chart(workspace: Workspace, audit: Audit, block: Chart, key: str, picks: Pi
 
 
 def _table(workspace: Workspace, audit: Audit, block: Table, key: str, picks: Picks) -> None:
-    fold = st.expander(
-        text.label(block.title),
-        expanded=not block.folded,
-        key=f"table-{key}",
-        icon=":material/table:",
-        on_change="rerun",
-    )
-    if not fold.open:
+    opened = fold(block, key)
+    if opened is None:
         return
-    with fold:
-        found = workspace.audit_memo.get((audit, key), lambda: views(block, audit.tables))
+    with opened:
+        found = views_of(workspace, audit, block, key)
         if block.caption:
             text.paragraph(block.caption, "caption")
         if found:
@@ -124,10 +139,11 @@ def pick(found: Views, key: str, picks: Picks) -> pd.DataFrame:
     followed = {}
     for column in found.labels[0]:
         options = tuple(dict.fromkeys(found.labels[view][column] for view in left))
-        if row is None or len(options) == 1 or (column, options) in picks:
-            picked = followed[column] = picks.get((column, options), options[0])
+        choice = column, frozenset(options)
+        if row is None or len(options) == 1 or choice in picks:
+            picked = followed[column] = picks.get(choice, options[0])
         else:
-            picked = picks[column, options] = row.selectbox(
+            picked = picks[choice] = row.selectbox(
                 text.label(_PICKER_LABELS.get(column) or heading(column)),
                 options,
                 key=f"pick-{key}-{column}",

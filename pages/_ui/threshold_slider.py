@@ -11,7 +11,6 @@ from audit_core.audit import Audit
 from audit_core.group import EVERYONE
 from audit_core.measures.costs import FALSE_ACCEPTS, FALSE_REJECTS, cost_curve
 from audit_core.measures.metrics import EXPECTED_COST, METRICS, Metric
-from audit_core.report.views import views
 from audit_core.results.blocks import Axis, Chart, Table, TableView
 from audit_core.results.wording import formatted, listed
 from pages._ui import faults, host, sections, text
@@ -44,14 +43,19 @@ def draw(workspace: Workspace, audit: Audit) -> None:
     with faults.contained():
         audited_costs = {name: float(audit.config[name]) for name in _COSTS}
         position = workspace.audit_memo.get("slider", lambda: _Position(None, dict(audited_costs)))
-        curves = workspace.audit_memo.get("curves", lambda: views(_CURVES, audit.tables))
         with st.container(border=True):
+            upper = st.container()
+            lower = st.container(horizontal=True, vertical_alignment="bottom")
+        with lower:
+            curves = sections.views_of(workspace, audit, _CURVES, "slider")
             curve = sections.pick(curves, "slider", {})
-            grid = np.unique(curve["threshold"].to_numpy(dtype=float))
-            audited = float(curve["threshold"].to_numpy()[curve["operating"].argmax()])
-            at = audited if position.threshold is None else _nearest(grid, position.threshold)
+        grid = np.unique(curve["threshold"].to_numpy(dtype=float))
+        audited = float(curve["threshold"].to_numpy()[curve["operating"].argmax()])
+        at = audited if position.threshold is None else _nearest(grid, position.threshold)
+        costs = cost_curve(curve, **position.costs, genuine_prior=audit.config["genuine_prior"])
+        with upper:
             _controls(position, grid, at)
-            costs = cost_curve(curve, **position.costs, genuine_prior=audit.config["genuine_prior"])
+        with lower:
             moved = at != audited or position.costs != audited_costs
             _buttons(workspace, audit, position, at, costs, moved)
         rates = curve[curve["threshold"] == at]
@@ -90,7 +94,7 @@ def _buttons(
 ) -> None:
     overall = costs[costs["group"].map(len) == 0]
     cheapest = float(overall["threshold"].to_numpy()[overall["estimate"].argmin()])
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, width="content"):
         st.button(
             "Move to least cost",
             help="The point on the slider with the lowest expected cost, on these scores.",
@@ -123,16 +127,15 @@ def _figures(workspace: Workspace, audit: Audit, rates: pd.DataFrame, costs: pd.
         if row.group == EVERYONE
     ]
     text.paragraph(f"At this threshold, over everyone, {listed(said)}.", "answer")
-    with st.grid(2, min_column_width=380):
-        for metric, frame in panels:
-            with st.container(border=True):
-                text.paragraph(metric.title.capitalize(), "title")
-                frame = frame.reset_index(drop=True)
-                sections.chart(workspace, audit, _dots(metric), frame, f"slider-{metric.name}")
-                text.paragraph(f"{metric.meaning} Whiskers are 95% intervals.", "caption")
-    fold = st.expander(_AT.title, key="slider-table", icon=":material/table:", on_change="rerun")
-    if fold.open:
-        with fold:
+    pair = st.grid(2, min_column_width=380)
+    for metric, frame in panels:
+        with (st if metric is EXPECTED_COST else pair).container(border=True):
+            text.paragraph(metric.title.capitalize(), "title")
+            frame = frame.reset_index(drop=True)
+            sections.chart(workspace, audit, _dots(metric), frame, f"slider-{metric.name}")
+            text.paragraph(f"{metric.meaning} Whiskers are 95% intervals.", "caption")
+    if (opened := sections.fold(_AT, "slider")) is not None:
+        with opened:
             sections.table(_AT, rates.reset_index(drop=True), "slider")
 
 
