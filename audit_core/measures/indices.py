@@ -17,7 +17,7 @@ from audit_core.stats.intervals import Estimate, Tally, rate_estimate
 
 ALPHA = 0.5  # the weight of the FMR, where an index mixes both rates
 _DRAWS = 1000
-_SHRINKAGE = np.linspace(0, 1, 7)
+_SHRINKAGE = np.linspace(0, 1, 5)
 _TAIL = 0.025
 
 

@@ -16,6 +16,7 @@ from audit_core.stats.intervals import Tally, correlation, rate_estimate
 # are, and so many give the variance to a few percent, in memory that does not grow.
 _MOST_CLUSTERS = 2048
 _OWN_GRID_POINTS = 36
+_BATCH_TRIALS = 1 << 20
 
 
 class Limited(NamedTuple):
@@ -63,9 +64,9 @@ def threshold_grid(genuine: Scored, impostor: Scored, points: int) -> Floats:
         if len(side.values):
             reach = -ndtri(0.5 / side.trials)
             near = min(reach, 2.0)  # the end at which nearly every trial is an error
-            ends = (-reach, near) if side is genuine.sorted else (-near, reach)
-            parts += [side.quantiles(ndtr(np.linspace(*ends, points * 2 // 5))), side.values[:1]]
-            parts.append(side.values[-1:])
+            start, stop = (-reach, near) if side is genuine.sorted else (-near, reach)
+            shares = ndtr(np.linspace(start, stop, points * 2 // 5))
+            parts += [side.quantiles(shares), side.values[[0, -1]]]
     found = np.concatenate(parts)
     even = np.linspace(found.min(), found.max(), points // 5)
     return np.unique(np.concatenate([found, even, [just_above(found.max())]]))
@@ -103,20 +104,14 @@ def _clusters(sides: list[Ints]) -> tuple[list[Ints], int]:
     present = np.zeros(highest + 1, dtype=bool)
     for side in sides:
         present[side] = True
-    cluster = (np.cumsum(present) - 1) % _MOST_CLUSTERS
+    cluster = ((np.cumsum(present) - 1) % _MOST_CLUSTERS).astype(np.int16)
     return [cluster[side] for side in sides], int(present.sum())
 
 
 def _rate_curve(
     side: Side, clusters: list[Ints], width: int, grid: Floats, accepted: bool
 ) -> RateCurve:
-    scored = side.scored
-    ends = np.append(np.searchsorted(scored.score, grid), len(scored.score))
-    step = np.repeat(np.arange(len(ends)) * width, np.diff(ends, prepend=0))
-    between: Numbers = np.zeros((len(ends), width))
-    for cluster in clusters:
-        between += np.bincount(step + cluster, scored.weight, between.size).reshape(between.shape)
-    below = np.cumsum(between, axis=0)
+    below = _trials_below(side.scored, clusters, width, grid)
     outcome = below[-1] - below[:-1] if accepted else below[:-1]
     tally = Tally(outcome, below[-1], pairs=side.tally.pairs, who=np.arange(width))
     if tally.pairs is not None:
@@ -129,13 +124,28 @@ def _rate_curve(
     return RateCurve(tally, found.value, *found.limits())
 
 
+def _trials_below(scored: Scored, clusters: list[Ints], width: int, grid: Floats) -> Numbers:
+    """Thresholds × clusters, with one more row for all the trials."""
+    ends = np.append(np.searchsorted(scored.score, grid), len(scored.score))
+    between = np.zeros(len(ends) * width)
+    for start in range(0, len(scored.score), _BATCH_TRIALS):
+        part = slice(start, start + _BATCH_TRIALS)
+        lengths = np.diff(np.clip(ends, part.start, part.stop), prepend=start)
+        step = np.repeat(np.arange(len(ends)) * width, lengths)
+        weight = None if scored.weight is None else scored.weight[part]
+        for cluster in clusters:
+            between += np.bincount(step + cluster[part], weight, len(between))
+    return np.cumsum(between.reshape(len(ends), width), axis=0)
+
+
 def _equal_error(fnmr: RateCurve, fmr: RateCurve, grid: Floats, equal: Optimum) -> Limited:
     """Each rate in turn goes to its limit; the two shifts of the crossing are then combined."""
     link = _link(fnmr, fmr, grid, equal)
 
     def reach(fnmr_limit: Floats, fmr_limit: Floats) -> float:
-        shifted = crossing(fmr.estimate, fnmr_limit), crossing(fmr_limit, fnmr.estimate)
-        return float(_combined(*(abs(value - equal.value) for value in shifted), link))
+        by_fnmr = abs(crossing(fmr.estimate, fnmr_limit) - equal.value)
+        by_fmr = abs(crossing(fmr_limit, fnmr.estimate) - equal.value)
+        return float(_combined(by_fnmr, by_fmr, link))
 
     low, high = equal.value - reach(fnmr.low, fmr.low), equal.value + reach(fnmr.high, fmr.high)
     return Limited(equal.value, max(low, 0.0), min(high, 1.0))

@@ -1,6 +1,6 @@
 """Trials that still have their scores, so that any threshold can be tried on them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -54,7 +54,7 @@ class ScoreList:
         yield from (self.trials.take(places) for places in places_by_code(member, groups))
 
 
-def places_by_code(codes: Ints, count: int) -> list[Ints]:
+def places_by_code(codes: Ints, count: int) -> Sequence[Ints]:
     """Where each code below `count` occurs, in the original order."""
     order = np.argsort(codes, kind="stable")
     return np.split(order, np.cumsum(np.bincount(codes, minlength=count)[:count]))[:count]

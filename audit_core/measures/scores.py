@@ -17,6 +17,7 @@ from audit_core.arrays import Floats, Numbers
 from audit_core.config import AuditConfig
 
 Score = TypeVar("Score", float, Floats)
+_STRETCH = 64
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,11 @@ class SortedScores:
 
     @cached_property
     def _before(self) -> Floats | None:
-        return None if self.weight is None else np.concatenate([[0.0], np.cumsum(self.weight)])
+        if self.weight is None:
+            return None
+        before = np.zeros(len(self.weight) + 1)
+        np.cumsum(self.weight, out=before[1:])
+        return before
 
     @property
     def trials(self) -> float:
@@ -108,8 +113,13 @@ class Roc:
 
     def least_cost(self, weights: CostWeights) -> Optimum:
         """At the lowest such threshold; it is infinite when rejecting everybody costs least."""
+        # The best threshold is a genuine score. Between two marks, the cost is at least that of
+        # the lower one's FNMR with the higher one's FMR, which rules most stretches out.
         scores = self.genuine.values
-        candidates = np.append(scores[np.diff(scores, prepend=-np.inf) > 0], np.inf)
+        marks = np.append(scores[::_STRETCH], np.inf)
+        matches, misses = weights.fmr * self.fmr(marks), weights.fnmr * self.fnmr(marks)
+        hopeful = np.flatnonzero(matches[1:] + misses[:-1] <= np.min(matches + misses))
+        candidates = np.append(scores[hopeful[0] * _STRETCH : (hopeful[-1] + 1) * _STRETCH], np.inf)
         cost = weights.fmr * self.fmr(candidates) + weights.fnmr * self.fnmr(candidates)
         best = int(np.argmin(cost))
         return Optimum(float(cost[best]), float(candidates[best]))

@@ -11,7 +11,7 @@ from audit_core.measures.ledger import Ledger
 from audit_core.measures.metrics import FMR
 from audit_core.measures.trials import PairTrials
 from audit_core.progress import Progress
-from audit_core.results.blocks import Axis, Chart, Table
+from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence
 from audit_core.results.wording import percent
 from audit_core.tasks.study import Study
@@ -29,7 +29,7 @@ def run(study: Study, progress: Progress) -> Evidence:
     if table.empty:
         raise NotApplicableError("There are no impostor trials.")
     rate = Axis(column="estimate", title="False match rate", format="percent")
-    blocks = [
+    blocks: list[Block] = [
         Chart(
             title="False match rate, group by group",
             table="false_matches",

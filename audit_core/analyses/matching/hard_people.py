@@ -125,7 +125,7 @@ def _gaps(
 ) -> pd.DataFrame:
     """Proved gaps first; then those that look large but are not settled."""
     tolerance = study.config.tolerance
-    gaps = [
+    gaps: list[Any] = [
         gap
         for gap in study.comparisons[found.source.name].gaps.itertuples()
         if _worth_explaining(gap, books, tolerance)
@@ -138,8 +138,9 @@ def _gaps(
         gaps, trimmed[::2], trimmed[1::2], strict=True
     ):
         without, other_without = own.rate_without(among), other.rate_without(other_among)
-        # A gap only just past the tolerance must lose half its size to count as gone.
-        left = np.fmin(tolerance, np.sqrt(gap.ratio))
+        # At least half of the gap must go. A little always stays: where the hardest people use up
+        # a side's allowance, only the other side loses its ordinary bad luck.
+        left = np.fmin(tolerance**2, np.sqrt(gap.ratio))
         gone = len(own.hard) > 0 and without <= left * other_without
         who = roster.iloc[own.hard_people[:_MOST_NAMED]]
         rows.append(
@@ -183,8 +184,8 @@ def _finding(study: Study, gap: Any) -> Finding:
     after = f"{percent(gap.estimate_without)} against {percent(gap.against_without)} for {rest}"
     if gap.breadth == FEW_PEOPLE:
         text = (
-            f"{subject} rests on {gap.hard_people:,} of its {people(gap.people)}, who have a part "
-            f"in {percent(gap.share_of_errors)} of its errors. Without the hardest few on each "
+            f"{subject} rests mostly on {gap.hard_people:,} of its {people(gap.people)}, who are in "
+            f"{percent(gap.share_of_errors)} of its errors. Without the hardest few on each "
             f"side it is {after}. Check their captures and ids first (see "
             f"{'row' if gap.hard_people == 1 else 'rows'} {listed(gap.rows.split(', ')[:5])})."
         )

@@ -7,7 +7,7 @@ from audit_core.errors import NotApplicableError
 from audit_core.measures.indices import index_rows
 from audit_core.measures.metrics import FMR, FNMR
 from audit_core.progress import Progress
-from audit_core.results.blocks import Axis, Chart, Table
+from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence
 from audit_core.results.wording import number, span
 from audit_core.stats.verdicts import FEWEST_PEOPLE
@@ -25,7 +25,7 @@ def run(study: Study, progress: Progress) -> Evidence:
         raise NotApplicableError(
             f"It needs two groups of at least {FEWEST_PEOPLE} people each, with trials."
         )
-    blocks = [
+    blocks: list[Block] = [
         Chart(
             title="Inequality between the groups, and what chance alone gives",
             table="indices_chance",

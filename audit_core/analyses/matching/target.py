@@ -38,7 +38,7 @@ def run(study: Study, progress: Progress) -> Evidence:
     findings, answers = [], []
     for model, rows in table.groupby("model", sort=False):
         everyone, *groups = rows.itertuples()
-        own = _group_findings(groups, target, everyone.supported)
+        own = _group_findings(groups, target, bool(everyone.supported))
         if not everyone.supported:
             own.insert(0, _unsupported(everyone, target, paired))
         elif short := [row for row in groups if _too_small(row)]:

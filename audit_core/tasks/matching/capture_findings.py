@@ -1,7 +1,5 @@
 """What a reader should know about the captures that a matcher was given."""
 
-import numpy as np
-
 from audit_core.arrays import Bools, Ints
 from audit_core.data.dataset import Dataset
 from audit_core.results.section import Finding, Severity
@@ -18,14 +16,14 @@ def capture_findings(dataset: Dataset, matcher: Matcher) -> list[Finding]:
     if not matcher.usable.all():
         why = "empty or all zero" if matcher.metric == "cosine" else "empty"
         text = (
-            f"{counted(np.count_nonzero(~matcher.usable), 'capture')} could not be compared, "
+            f"{counted(int((~matcher.usable).sum()), 'capture')} could not be compared, "
             f"because the features are {why} ({_rows(dataset, ~matcher.usable)}). Each counts as "
             "one failure to acquire, and is in neither error rate."
         )
         findings.append(Finding("failed_captures", "medium", text))
     if matcher.filled.any():
         text = (
-            f"Missing feature values in {counted(np.count_nonzero(matcher.filled), 'capture')} "
+            f"Missing feature values in {counted(int(matcher.filled.sum()), 'capture')} "
             f"({_rows(dataset, matcher.filled)}) were filled with their column's median, which "
             "makes those captures look more average than they are. To avoid that, leave such "
             "columns out with --ignore."

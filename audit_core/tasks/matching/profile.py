@@ -45,7 +45,8 @@ def profile_groups(
     optima: list[Columns] = []
     curves: list[Columns] = []
     histograms: list[Columns] = []
-    grid = edges = np.empty(0)
+    grid: Floats = np.empty(0)  # both are laid over everyone's scores, which come first
+    edges: Floats = np.empty(0)
     for step, pair in enumerate(zip(books[FNMR.name], books[FMR.name], strict=True)):
         partition = pair[0].partition
         drawn = len(partition.columns) < 2

@@ -5,14 +5,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from audit_core.arrays import Floats, Ints
+from audit_core.arrays import Floats, Ints, Numbers
 from audit_core.progress import Progress
 from audit_core.tasks.matching.scan import Pairs, joined
 from audit_core.tasks.matching.screens import Screen
 
-# Each row meets about this many others. Every row takes part equally, so the sample adds none of
+# Each row meets up to this many others. Every row takes part equally, so the sample adds none of
 # the noise between people that sets the width of an interval.
 _COMPANY = 128
+_SMALLEST_COMPANY = 32
+_IMPOSTOR_SAMPLE = 5_000_000  # companies shrink to keep to this
 _GENUINE_SAMPLE = 1_000_000
 _GENUINE_PER_PERSON = 2000
 
@@ -22,8 +24,9 @@ def sample_impostors(
 ) -> Pairs:
     """Deal the rows at `places` into small companies, and score every pair within each."""
     shuffled = random.permutation(places).astype(np.int32)
-    companies = np.array_split(shuffled, max(1, math.ceil(len(places) / _COMPANY)))
-    upper = np.triu(np.ones((_COMPANY, _COMPANY), dtype=bool), 1)
+    most = min(max(2 * _IMPOSTOR_SAMPLE // len(person), _SMALLEST_COMPANY), _COMPANY)
+    companies = np.array_split(shuffled, max(1, math.ceil(len(places) / most)))
+    upper = np.triu(np.ones((most, most), dtype=bool), 1)
     parts = []
     for index, company in enumerate(companies):
         progress("Sampling impostor pairs", index / len(companies))
@@ -38,10 +41,10 @@ def sample_impostors(
 
 
 def thin_genuine(
-    batches: Iterable[Pairs], person: Ints, trials: Floats, most: int, random: np.random.Generator
+    batches: Iterable[Pairs], person: Ints, trials: Numbers, most: int, random: np.random.Generator
 ) -> tuple[Pairs, Floats | None]:
     """All the pairs up to `most`, or a weighted sample; `trials` is each person's number."""
-    quota = max(_GENUINE_PER_PERSON, _GENUINE_SAMPLE / max(np.count_nonzero(trials), 1))
+    quota = max(_GENUINE_PER_PERSON, _GENUINE_SAMPLE / max(int(np.count_nonzero(trials)), 1))
     if trials.sum() <= most or trials.max() <= quota:
         return joined(list(batches)), None
     chance = quota / np.maximum(trials, 1)

@@ -1,0 +1,144 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from audit_core import AuditConfig, run_audit
+from audit_core.analyses.matching import false_matches, hard_people
+from audit_core.analyses.matching.target import pairs_needed, people_for
+from audit_core.measures.compare import compare
+from audit_core.progress import silent
+from audit_core.tasks.matching.impostors import Limits
+from audit_core.tasks.study import Study
+from audit_core.tasks.verification import evaluate
+from tests.tasks.matching.builders import (
+    TRIAL_ROLES,
+    all_similarities,
+    dataset_of,
+    faces,
+    trial_table,
+)
+
+
+def audit_of(table, **fields):
+    return run_audit(table, AuditConfig(task="verify", **fields))
+
+
+def trials_audit(table, **fields):
+    return audit_of(table, **TRIAL_ROLES, groups=["site"], **fields)
+
+
+def texts(audit):
+    return {finding.code: finding.text for finding in audit.findings}
+
+
+def test_a_target_takes_the_people_whose_pairs_could_show_it():
+    assert 0.999**3688 <= 0.025 < 0.999**3687
+    assert pairs_needed(0.001) == 3688
+    assert 87 * 86 / 2 >= 3688 > 86 * 85 / 2
+    assert people_for(3688, paired=True) == 87
+
+
+def test_too_few_people_for_the_target_are_told_how_many_it_takes():
+    audit = audit_of(faces(30, 20), subject="id", groups=["site"])
+    assert "at least 87 people" in texts(audit)["target_fmr_unsupported"]
+    assert "target_fmr_unsupported" not in texts(audit_of(faces(87, 2), subject="id"))
+    grouped = audit_of(faces(100, 2), subject="id", groups=["site"])
+    assert "87 people a group" in texts(grouped)["target_fmr_unsupported_groups"]
+
+
+def test_each_group_meets_or_misses_the_target():
+    audit = trials_audit(trial_table(400, lure=(0, 1)), target_fmr=0.05)
+    assert list(audit.tables["target"]["verdict"]) == ["not known", "meets", "misses"]
+    assert "site = b are accepted as one" in texts(audit)["target_fmr_missed"]
+    equal = trials_audit(trial_table(400), target_fmr=0.05)
+    assert "target_fmr_not_known" in texts(equal)
+
+
+@pytest.mark.parametrize("limits", [Limits(), Limits(all_pairs=0, listed_errors=0, tile_rows=9)])
+def test_the_matrix_counts_every_pair_of_groups(limits):
+    table = faces(20, 4)
+    table["site"] = site = np.random.default_rng(0).choice(["a", "b", "c"], len(table))
+    dataset = dataset_of(table, subject="id", groups=["site"], threshold=0.2)
+    study = Study(dataset, tuple(evaluate(dataset, silent, limits=limits)), {})
+    matrix = false_matches.run(study, silent).tables["false_matches"]
+
+    first, second, score = all_similarities(table.filter(regex=r"^e\d").to_numpy(), "cosine")
+    assert len(matrix) == 9
+    for row in matrix.itertuples():
+        one, other = site == row.group["site"], site == row.other["site"]
+        pairs = (one[first] & other[second]) | (other[first] & one[second])
+        pairs &= first // 4 != second // 4
+        assert (row.errors, row.trials) == (np.sum(score[pairs] >= 0.2), pairs.sum())
+        assert row.low < row.estimate < row.high
+
+
+def test_mixed_trials_of_a_table_fill_the_matrix():
+    table = pd.DataFrame(
+        [("a1", "a1", 9), ("a1", "a2", 1), ("a1", "b1", 7), ("b1", "a2", 2), ("b2", "a1", 3)],
+        columns=["probe", "reference", "score"],
+    )
+    roster = pd.DataFrame({"id": ["a1", "a2", "b1", "b2"], "site": list("aabb")})
+    audit = trials_audit(table, people=roster, people_id="id", threshold=5)
+    cells = {
+        row.group.label + row.other.label: (row.errors, row.trials)
+        for row in audit.tables["false_matches"].itertuples()
+    }
+    assert cells == {"aa": (0, 1), "ab": (1, 3), "ba": (1, 3)}
+
+
+def test_det_curves_mark_each_groups_rates_at_the_threshold():
+    audit = trials_audit(trial_table(40, shift=(0, 1)), threshold=2)
+    marked = audit.tables["scores_det"].query("operating_point")
+    rates = audit.tables["rates"]
+    for metric in ("fmr", "fnmr"):
+        assert list(marked[metric]) == list(rates.loc[rates["metric"] == metric, "estimate"])
+    shares = audit.tables["scores"].groupby(["group", "pairs"])["share"].sum()
+    assert shares.to_numpy() == pytest.approx(np.ones(6))
+
+
+def test_a_gap_across_a_group_is_broad():
+    audit = trials_audit(trial_table(200, shift=(0, 1)), threshold=2)
+    assert "site = b is broad" in texts(audit)["gap_is_broad"]
+
+
+def test_a_gap_from_a_few_people_names_their_rows_and_keeps_their_ids_private():
+    table = trial_table(1000, each=10)
+    hard = [f"p{code}" for code in range(1, 50, 2)]
+    table.loc[table["probe"].isin(hard) & (table["probe"] == table["reference"]), "score"] = 0
+    audit = trials_audit(table, threshold=2)
+    assert "rests mostly on 25 of its 500 people" in texts(audit)["gap_rests_on_few"]
+    listed = audit.tables["hard_people"].head(25)
+    assert set(listed["subject"]) == set(hard)
+    assert list(table["probe"].iloc[listed["row"] - 1]) == list(listed["subject"])
+    assert "p49" not in json.dumps(audit.to_dict())
+
+
+def test_false_matches_between_two_hard_people_are_set_aside_once():
+    table = faces(80, 4, width=64, noise=(0.1, 0.1))
+    features = table.filter(regex=r"^e\d").columns
+    table.loc[table["id"] == "p3", features] = table.loc[table["id"] == "p1", features].to_numpy()
+    dataset = dataset_of(table, subject="id", groups=["site"], threshold=0.8)
+    (evaluation,) = evaluate(dataset, silent)
+    comparison = compare(evaluation.trials.values(), dataset.grouping, dataset.config)
+    study = Study(dataset, (evaluation,), {evaluation.model: comparison})
+    (gap,) = hard_people.run(study, silent).tables["hard_people_gaps"].itertuples()
+    assert (gap.subjects, gap.share_of_errors, gap.estimate_without) == ("p1, p3", 1, 0)
+
+
+def test_two_score_columns_each_get_their_sections():
+    table = trial_table(60).assign(second=lambda rows: rows["score"].round())
+    audit = audit_of(table, **{**TRIAL_ROLES, "scores": ["score", "second"]}, groups=["site"])
+    for name in ("target", "scores", "scores_det", "false_matches", "indices", "hard_people_curve"):
+        assert list(audit.tables[name]["model"].unique()) == ["score", "second"]
+
+
+@pytest.mark.parametrize("threshold", [-1e300, 0.5, 1e300])
+@pytest.mark.parametrize(("people", "captures"), [(1, 4), (2, 2), (3, 3), (12, 1), (12, 2)])
+def test_small_tables_at_any_threshold_give_strict_json(people, captures, threshold):
+    audit = audit_of(faces(people, captures), subject="id", groups=["site"], threshold=threshold)
+    result = json.loads(json.dumps(audit.to_dict(), allow_nan=False))
+    rows = people * captures
+    trials = [r["trials"] for r in result["tables"]["rates"] if r["metric"] == "eer"]
+    assert trials[0] == rows * (rows - 1) / 2
