@@ -40,6 +40,17 @@ class _Help(argparse.HelpFormatter):
         super().__init__(prog, max_help_position=32)
 
 
+class _Once(argparse.Action):
+    """Left to argparse, a second --label would silently replace the first."""
+
+    def __call__(
+        self, _: Any, found: argparse.Namespace, value: Any, flag: str | None = None
+    ) -> None:
+        if getattr(found, self.dest, None) not in (None, value):
+            raise AuditError(f"{flag} takes one value, and was given two. Leave one out.")
+        setattr(found, self.dest, value)
+
+
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
     """A setting that was not given is `None`."""
     top = _Parser(
@@ -133,7 +144,7 @@ def _add_settings(command: argparse.ArgumentParser, title: str, options: Iterabl
     group = command.add_argument_group(title)
     for option in options:
         forms: dict[str, dict[str, Any]] = {
-            "once": {"metavar": option.value},
+            "once": {"metavar": option.value, "action": _Once},
             "repeat": {"metavar": option.value, "action": "append"},
             "flag": {"action": "store_const", "const": True},
             "switch": {"action": argparse.BooleanOptionalAction},

@@ -1,5 +1,6 @@
 """From options and a configuration file to an `AuditConfig`."""
 
+import os
 import re
 from argparse import Namespace
 from collections.abc import Mapping
@@ -16,6 +17,7 @@ from audit_core.report.config_file import from_toml
 
 # An option replaces whichever of its rivals the configuration file had set.
 _RIVALS = (("subject", "no_subject"), ("threshold", "target_fmr", "target_fpir", "least_cost"))
+_FILE_FIELDS = ("people", "embeddings")
 _BY_COLUMN = ("bins", "reference", "population")
 _BY_GROUP = ("merge", "population_names", "population_shares")
 _NAME = r"((?:\\.|[^\\{0}])*){0}"  # up to a separator that has no backslash before it
@@ -41,6 +43,23 @@ def side_files(config: AuditConfig) -> list[str]:
     return [str(name) for name in named if name is not None]
 
 
+def repeatable(resolved: Mapping[str, Any], given: AuditConfig, path: str) -> dict[str, Any]:
+    """A result names its side files without their folders; a file at `path` needs the way there."""
+
+    def route(name: object) -> str:
+        return Path(
+            os.path.relpath(os.path.realpath(str(name)), Path(path).parent.resolve())
+        ).as_posix()
+
+    files = {field: route(name) for field in _FILE_FIELDS if (name := getattr(given, field))}
+    routes = {Path(str(s)).name: route(s) for s in given.population.values() if _is_file(s)}
+    populations = {
+        column: routes.get(Path(source).name, source) if _is_file(source) else source
+        for column, source in resolved["population"].items()
+    }
+    return {**resolved, **files, "population": populations}
+
+
 def _is_file(population: object) -> bool:
     return isinstance(population, str) and population not in (*POPULATIONS, UNIFORM)
 
@@ -51,7 +70,7 @@ def _located(fields: dict[str, Any], folder: Path) -> dict[str, Any]:
     def locate(name: str) -> str:
         return str(folder / name) if (folder / name).exists() else name
 
-    found = {field: locate(fields[field]) for field in ("people", "embeddings") if field in fields}
+    found = {field: locate(fields[field]) for field in _FILE_FIELDS if field in fields}
     populations = {
         column: locate(source) if _is_file(source) else source
         for column, source in fields.get("population", {}).items()

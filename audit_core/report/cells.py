@@ -84,6 +84,18 @@ def column_words(column: "pd.Series[Any]", style: Format = "text") -> list[str]:
     return [texts[code] for code in codes]
 
 
+def verdict_words(frame: pd.DataFrame, column: str) -> list[str]:
+    """A gap says which side of it the group is on, where the table knows."""
+    texts = column_words(frame[column])
+    if column != "verdict" or "worse" not in frame:
+        return texts
+    sides = {"yes": ": worse", "no": ": better"}
+    return [
+        text + sides.get(worse, "") if text == "gap" else text
+        for text, worse in zip(texts, column_words(frame["worse"]), strict=True)
+    ]
+
+
 def _hashable(cell: Any) -> Any:
     if isinstance(cell, dict):
         return cell if isinstance(cell, Group) else Group(cell)

@@ -47,7 +47,7 @@ PLOT_CONFIG = {
 }
 _CLEAR = "rgba(0,0,0,0)"
 _PHONE_CHARACTERS = 44
-_MOST_NAMED_TICKS = 50
+_MOST_WRITTEN_COLUMNS = 20
 
 Tint = Callable[[str], str]
 
@@ -69,15 +69,15 @@ def figure(chart: Chart, frame: pd.DataFrame, colours: Colours, dark: bool = Fal
 
 def _layout(plot: Plot, tint: Tint) -> dict[str, Any]:
     remark = wrapped(plot.remark, _PHONE_CHARACTERS) if plot.remark else ()
-    legend_rows = math.ceil(sum(len(entry.name) + 8 for entry in plot.legend) / 70)
-    top = 8 + 22 * min(legend_rows, 5) + (48 if plot.cells else 0)
+    legend_rows = math.ceil(sum(len(entry.name) + 8 for entry in plot.legend) / _PHONE_CHARACTERS)
+    top = 8 + 22 * min(legend_rows, 5) + (48 if plot.cells and plot.cells.key else 0)
     longest = max((len(line) for tick in plot.x.ticks for line in tick.lines), default=0)
     slanted = plot.x.categorical and longest * len(plot.x.ticks) > _PHONE_CHARACTERS
-    bottom = 52 + (4 * longest if slanted else 0) + LINE_HEIGHT * len(remark)
+    bottom = 58 + (4 * longest if slanted else 0) + LINE_HEIGHT * len(remark)
     x = _axis(plot.x, tint, remark)
     y = _axis(plot.y, tint)
-    if plot.y.categorical:
-        y["showgrid"] = False
+    if plot.cells:
+        x, y = x | _self_thinning(plot.x, tint), y | _self_thinning(plot.y, tint)
     layout = {
         "template": {},
         "height": plot.height + top + bottom,
@@ -93,7 +93,7 @@ def _layout(plot: Plot, tint: Tint) -> dict[str, Any]:
         "hoverlabel": {"bgcolor": tint(PAPER), "font": {"color": tint(INK)}, "align": "left"},
         "showlegend": bool(plot.legend),
         "legend": {
-            **{"orientation": "h", "xref": "container", "x": 0, "y": 1, "yanchor": "bottom"},
+            **{"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
             **{"maxheight": 116, "tracegroupgap": 0, "bgcolor": _CLEAR},
         },
     }
@@ -112,17 +112,27 @@ def _axis(scale: Scale, tint: Tint, remark: Sequence[str] = ()) -> dict[str, Any
         "tickmode": "array",
         "tickvals": [tick.at for tick in scale.ticks],
         "ticktext": [_tick_text(tick, tint) for tick in scale.ticks],
-        "tickfont": {
-            "size": 12 if len(scale.ticks) <= _MOST_NAMED_TICKS else 10,
-            "color": tint(INK),
-        },
+        "tickfont": {"size": 12, "color": tint(INK)},
         "ticklabelstandoff": 6,
         "title": {"text": "<br>".join(title), "font": {"size": 12, "color": tint(INK)}},
         "showgrid": not scale.categorical,
         "gridcolor": tint(RULE),
         "zeroline": False,
+        "ticks": "",
         "automargin": True,
         "fixedrange": True,
+    }
+
+
+def _self_thinning(scale: Scale, tint: Tint) -> dict[str, Any]:
+    """Plotly leaves out the names that do not fit only on a category axis with its own ticks."""
+    names = {str(place): _tick_text(tick, tint) for place, tick in enumerate(scale.ticks)}
+    return {
+        "type": "category",
+        "tickmode": "auto",
+        "tickvals": None,
+        "ticktext": None,
+        "labelalias": names,
     }
 
 
@@ -187,12 +197,17 @@ def _legend_trace(index: int, entry: LegendEntry, tint: Tint) -> dict[str, Any]:
 
 
 def _heatmap(cells: Cells, tint: Tint) -> dict[str, Any]:
-    above, below, paper = tint(HEAT_ABOVE), tint(HEAT_BELOW), tint(PAPER)
+    # The light theme's colours carry white figures well on either page.
+    above, below, paper = HEAT_ABOVE, HEAT_BELOW, tint(PAPER)
     shades = [blend(above, paper, FAINTEST_CELL), above]
     two_way = bool((cells.strength < 0).any())
-    gap = 2 if cells.texts else 0
+    rows, columns = cells.strength.shape
+    roomy = columns <= _MOST_WRITTEN_COLUMNS
+    gap = 2 if roomy else 0
     trace: dict[str, Any] = {
         "type": "heatmap",
+        "x": [str(place) for place in range(columns)],
+        "y": [str(place) for place in range(rows)],
         "z": cells.strength.astype(np.float32),
         "zmin": -1 if two_way else 0,
         "zmax": 1,
@@ -200,6 +215,7 @@ def _heatmap(cells: Cells, tint: Tint) -> dict[str, Any]:
         "xgap": gap,
         "ygap": gap,
         "hoverongaps": False,
+        "showscale": bool(cells.key),
         "colorbar": {
             **{"orientation": "h", "y": 1, "yanchor": "bottom", "thickness": 8, "outlinewidth": 0},
             **{"x": 1, "xanchor": "right", "lenmode": "pixels", "len": 220, "tickangle": 0},
@@ -212,8 +228,7 @@ def _heatmap(cells: Cells, tint: Tint) -> dict[str, Any]:
         template = "%{y}<br>%{x}<br>%{customdata:.4~g}<extra></extra>"
         return trace | {"customdata": cells.values.astype(np.float32), "hovertemplate": template}
     return trace | {
-        "text": cells.texts,
-        "texttemplate": "%{text}",
+        **({"text": cells.texts, "texttemplate": "%{text}"} if roomy else {}),
         "hoverinfo": "text",
         "hovertext": [[_hover(lines) for lines in row] for row in cells.hovers],
     }

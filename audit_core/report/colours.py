@@ -1,6 +1,6 @@
 """Colours that colour-blind readers can tell apart, and which group has which."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import cycle
 from typing import TypeAlias
 
@@ -25,6 +25,7 @@ _SERIES = {
     "#44aa99": "#8fe0d0",
 }
 PALETTE = tuple(_SERIES)
+_SAFEST = 6
 HEAT_ABOVE, HEAT_BELOW = PALETTE[0], PALETTE[5]
 # Charts are laid out in the light colours; this gives each one's counterpart.
 ON_DARK = {INK: "#e8eaed", MUTED: "#a0a8b3", RULE: "#30363f", PAPER: "#0e1117", **_SERIES}
@@ -36,11 +37,12 @@ def group_colours(result: Result) -> dict[Hashable, str]:
     for group in _listed(result, "group"):
         if isinstance(group, Group) and group:
             by_attribute.setdefault(group.attribute, {})[group] = None
-    # Single attributes take the palette in turn, so they differ when they share a chart.
+    # Single attributes differ from each other too, while the safest colours last.
     single = [group for groups in by_attribute.values() for group in groups if len(group) == 1]
-    crossed = [list(groups) for groups in by_attribute.values() if len(next(iter(groups))) > 1]
+    families: list[Iterable[Hashable]] = [*by_attribute.values()]
+    families += [single] if len(single) <= _SAFEST else []
     colours: dict[Hashable, str] = {EVERYONE: INK}
-    for keys in (single, *crossed, list(dict.fromkeys(_listed(result, "model")))):
+    for keys in (*families, dict.fromkeys(_listed(result, "model"))):
         colours |= zip(keys, cycle(PALETTE))
     return colours
 

@@ -9,16 +9,17 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from audit_core.config import AuditConfig
 from audit_core.measures.metrics import METRICS
 from audit_core.report import outcome
-from audit_core.report.cells import VERDICT_WORDS, sentence_case
+from audit_core.report.cells import sentence_case
 from audit_core.report.colours import ON_DARK, Colours, group_colours
 from audit_core.report.command import command_line
 from audit_core.report.config_file import to_toml
 from audit_core.report.literal import terminal_text
 from audit_core.report.plot import lay_out
 from audit_core.report.plot.marks import Room
-from audit_core.report.svg import to_svg
+from audit_core.report.svg import NARROW, to_svg
 from audit_core.report.views import (
     display_frame,
     figure_columns,
@@ -34,7 +35,8 @@ from audit_core.results.blocks import Block, Chart, Table
 from audit_core.results.result import Result
 from audit_core.results.section import Page, Section
 
-MOST_VIEWS = 6
+OPEN_VIEWS = 3  # of a chart; the rest are folded away
+MOST_VIEWS = 12
 MOST_ROWS = 60
 FIRST_FINDINGS = 5
 # In the order of the report. How the file was read comes after the method.
@@ -47,7 +49,7 @@ _PARTS: dict[Page, str] = {
     "plan": "What next?",
 }
 # Text in an image shrinks with it, so a phone gets a narrow drawing of its own.
-_WIDE, _NARROW = (720, Room(34, categories=40)), (340, Room(15, categories=40))
+_WIDE, _NARROW = (720, Room(34, categories=40)), (NARROW, Room(15, categories=40))
 _HEAVY_DRAWING = 80_000  # bytes; past this a phone shrinks the wide one
 
 
@@ -56,6 +58,7 @@ class _Drawing:
     title: str
     wide: Markup
     narrow: Markup | None
+    small: bool  # two fit side by side
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,7 @@ def _page(result: Result, address: str) -> str:
     }
     return environment.get_template("report.html.jinja").render(
         result=result,
-        config=result.config,
+        config=AuditConfig().model_dump(mode="json") | dict(result.config),
         address=address,
         anchors=anchors,
         titles={section.name: section.title for section in result.sections},
@@ -114,7 +117,7 @@ def _page(result: Result, address: str) -> str:
         extent=outcome.extent(result),
         sources=outcome.source_names(result),
         severities=outcome.SEVERITY_WORDS,
-        verdicts=VERDICT_WORDS,
+        open_views=OPEN_VIEWS,
         first_findings=FIRST_FINDINGS,
         metrics=_metrics(result),
         toml=to_toml(result.config).splitlines(),
@@ -136,13 +139,14 @@ def _exhibits(section: Section, result: Result, colours: Colours) -> Iterator[_E
     for block in shared_blocks(section):
         if not isinstance(block, Chart | Table):
             yield _Exhibit(block, [])
-        elif found := worst_first(views(block, result.shared_tables)):
+        elif found := worst_first(views(block, result.shared_tables), result.tables.get("gaps")):
+            first = found[:MOST_VIEWS]
             if isinstance(block, Chart):
-                drawn = [_drawing(block, *view, colours) for view in found[:MOST_VIEWS]]
-                yield _Exhibit(block, drawn, len(found))
+                yield _Exhibit(
+                    block, [_drawing(block, *view, colours) for view in first], len(found)
+                )
             else:
-                most = MOST_VIEWS * (2 if block.folded else 1)
-                yield _Exhibit(block, [_listing(block, *view) for view in found[:most]], len(found))
+                yield _Exhibit(block, [_listing(block, *view) for view in first], len(found))
 
 
 def _drawing(
@@ -152,7 +156,9 @@ def _drawing(
         return Markup(to_svg(lay_out(chart, frame, colours, room), width, full_title(chart, label)))
 
     wide = draw(*_WIDE)
-    return _Drawing(view_title(label), wide, draw(*_NARROW) if len(wide) < _HEAVY_DRAWING else None)
+    small = f'viewBox="0 0 {NARROW} ' in wide[:100]
+    narrow = None if small or len(wide) > _HEAVY_DRAWING else draw(*_NARROW)
+    return _Drawing(view_title(label), wide, narrow, small)
 
 
 def _listing(table: Table, label: dict[str, str], frame: pd.DataFrame) -> _Listing:

@@ -32,7 +32,8 @@ def chart_images(result: Result) -> dict[str, bytes]:
     colours, images = group_colours(result), {}
     for section in result.sections:
         for chart in (block for block in shared_blocks(section) if isinstance(block, Chart)):
-            for label, frame in worst_first(views(chart, result.shared_tables))[:MOST_VIEWS]:
+            found = worst_first(views(chart, result.shared_tables), result.tables.get("gaps"))
+            for label, frame in found[:MOST_VIEWS]:
                 words = re.findall("[a-z0-9]+", full_title(chart, label).lower())
                 name = f"{len(images) + 1:03}-{'-'.join(words)[:100]}.svg"
                 images[name] = chart_image(chart, frame, colours, label)

@@ -10,6 +10,7 @@ import pandas as pd
 import pydantic_core
 from pydantic import ValidationError
 
+from audit_core.config import AuditConfig
 from audit_core.errors import AuditError
 from audit_core.group import Group
 from audit_core.report.versioning import check_format
@@ -70,6 +71,7 @@ def from_json(content: bytes | str) -> Result:
     except ValidationError as error:
         problem = error.errors()[0]
         raise _damaged(f"{'.'.join(map(str, problem['loc'][:4]))}: {problem['msg']}") from None
+    _check_config(saved["config"])
     sections = tuple(_reopened(section, saved["tables"]) for section in checked.sections)
     result = Result(saved["config"], saved["input"], saved["provenance"], sections)
     _check_blocks(result)
@@ -116,7 +118,7 @@ def _section(section: Section, tables: Mapping[str, pd.DataFrame]) -> dict[str, 
         "title": section.title,
         "applies": section.applies,
         "answer": evidence.answer,
-        "findings": [_finding(f) | {"weight": _plain(f.weight)} for f in evidence.findings],
+        "findings": [_finding(f) | {"weight": _plain(float(f.weight))} for f in evidence.findings],
         "blocks": [block.model_dump(mode="json") for block in shared_blocks(section)],
         "tables": {name: list(tables[name].columns) for name in evidence.tables},
     }
@@ -147,6 +149,15 @@ def _column(cells: list[Any]) -> "pd.Series[Any]":
         for cell in cells
     ]
     return pd.Series(restored, dtype=object)
+
+
+def _check_config(config: Mapping[str, Any]) -> None:
+    """A later version may have more settings, and a model from Python has a name of its own."""
+    known = {field: value for field, value in config.items() if field in AuditConfig.model_fields}
+    try:
+        AuditConfig(**known | {"models": ["linear"]})
+    except AuditError as error:
+        raise _damaged(str(error).rstrip(".")) from None
 
 
 def _check_blocks(result: Result) -> None:

@@ -1,5 +1,6 @@
 """The shape of a saved result: what `from_json` accepts and docs/result.schema.json publishes."""
 
+import json
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -159,3 +160,7 @@ class SavedResult(_Open):
 def schema() -> dict[str, Any]:
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return dialect | SavedResult.model_json_schema()
+
+
+if __name__ == "__main__":
+    print(json.dumps(schema(), indent=2))

@@ -45,13 +45,13 @@ def outcome(result: Result) -> Outcome:
     of_all = f"of {counted(total, 'comparison')} between groups"
     if counts["gap"]:
         detail = f"A gap was proved in {counts['gap']:,} {of_all}."
-        return Outcome("gap", "Some groups are treated worse than others", detail)
+        return Outcome("gap", "Some groups fare worse than others", detail)
     serious = any(finding.severity == "high" for finding in result.findings)
     warning = " Read the serious findings before relying on this." if serious else ""
     if counts["inconclusive"]:
         detail = (
             f"The data could not settle {counts['inconclusive']:,} {of_all}. "
-            f"That is not evidence that the groups are treated alike.{warning}"
+            f"That is not evidence that the groups fare alike.{warning}"
         )
         return Outcome("inconclusive", "No gap was proved, and a gap is not ruled out", detail)
     if total and serious:
@@ -59,7 +59,7 @@ def outcome(result: Result) -> Outcome:
         return Outcome("inconclusive", "No gap was found, but the results are in doubt", detail)
     if total:
         detail = "Every comparison showed any difference to be too small to matter."
-        return Outcome("within_tolerance", "The groups audited are treated alike", detail)
+        return Outcome("within_tolerance", "The groups audited fare alike", detail)
     if result.config.get("task") == "dataset":
         detail = "This audit describes who is in the data. It judges no model."
     elif not result.config.get("groups"):
@@ -83,4 +83,4 @@ def extent(result: Result) -> str:
 
 
 def source_names(result: Result) -> list[str]:
-    return [file["name"] for file in result.input["files"]] or ["a table in memory"]
+    return [file["name"] for file in result.input["files"]] or ["a data table"]

@@ -29,6 +29,7 @@ from audit_core.report.plot.scales import shortened
 from audit_core.report.svg_shapes import text, text_width
 
 _FONT = "system-ui, -apple-system, 'Segoe UI', Helvetica, Arial, sans-serif"
+NARROW = 340  # a phone's width, or half a page's
 _GAP = 8
 _LEGEND_ROW = 19
 _MOST_LEGEND_ENTRIES = 40
@@ -66,7 +67,9 @@ def to_svg(plot: Plot, width: int, title: str, caption: str | None = None) -> st
     inset = 0 if caption is None else 16
     parts, top = _paragraph(title, 0, width, 15, INK) if inset else ([], 0)
     legend, top = _legend(plot.legend, top + (_GAP if inset else 0), width)
-    area = _area(plot, top + (34 if plot.cells else 14 if legend else 10), width)
+    area = _area(plot, top + (34 if plot.cells and plot.cells.key else 14 if legend else 10), width)
+    if plot.cells and not inset:
+        width = min(width, max(math.ceil(area.right), NARROW))
     x_axis, bottom = _x_axis(area, width)
     parts += [*legend, *x_axis, *_y_axis(area)]
     parts += _cells(area, plot.cells) if plot.cells else _marks(area)

@@ -11,10 +11,17 @@ from rich.table import Table as Grid
 from rich.text import Text as Styled
 
 from audit_core.measures.metrics import METRICS
-from audit_core.report.cells import VERDICT_WORDS, sentence_case, words
+from audit_core.report.cells import VERDICT_WORDS, sentence_case, verdict_words, words
 from audit_core.report.literal import terminal_text
 from audit_core.report.outcome import SEVERITY_WORDS, extent, outcome, source_names, task_words
-from audit_core.report.views import display_frame, figure_columns, full_title, leading_rows, views
+from audit_core.report.views import (
+    display_frame,
+    figure_columns,
+    full_title,
+    has_gap,
+    leading_rows,
+    views,
+)
 from audit_core.results.blocks import Format, Table, Text
 from audit_core.results.result import Result
 from audit_core.results.section import Finding, Section
@@ -98,11 +105,8 @@ def _rates(result: Result) -> Iterator[RenderableType]:
     if rates.empty:
         return
     keys = ["model", "metric", "group"]
-    verdicts: dict[tuple[object, ...], str] = {}
-    if not gaps.empty:
-        # A group's own row comes first; a later one sets the worst group against the best.
-        for *key, verdict in gaps[[*keys, "verdict"]].itertuples(index=False):
-            verdicts.setdefault(tuple(key), verdict)
+    verdicts = _verdicts(gaps) if len(gaps) else {}
+    rates = rates.drop(columns="worse", errors="ignore")
     judged = rates[rates["metric"].isin([name for name, m in METRICS.items() if m.judged])]
     judged = judged.assign(
         verdict=[verdicts.get(k, "") for k in judged[keys].itertuples(False, None)]
@@ -113,13 +117,24 @@ def _rates(result: Result) -> Iterator[RenderableType]:
         columns: dict[str, Format] = {"group": "text", "estimate": style, "low": style}
         columns |= {"high": style, "people": "count"} | ({"verdict": "text"} if verdicts else {})
         title = f"{sentence_case(words(metric, 'metric'))} of {model}, with 95% intervals"
-        telling = (frame["group"].map(len) < 2) | (frame["verdict"] == "gap")
+        telling = (frame["group"].map(len) < 2) | has_gap(frame)
         if len(frame) > _MOST_ROWS and not telling.all():
             title += " (crossed groups only where there is a gap)"
             frame = frame[telling]
         yield from _table(title, Table(title=title, table="rates", columns=columns), frame)
     if len(tables) > _MOST_TABLES:
         yield _text(f"Only {_MOST_TABLES} of {len(tables)} tables are shown. {_REST}", "dim")
+
+
+def _verdicts(gaps: pd.DataFrame) -> dict[tuple[object, ...], str]:
+    """By model, metric and group. A group's own row comes before any worst-against-best row."""
+    found: dict[tuple[object, ...], str] = {}
+    rows = gaps[["model", "metric", "group", "against"]].itertuples(index=False)
+    for (*key, against), verdict in zip(rows, verdict_words(gaps, "verdict"), strict=True):
+        own = found.setdefault(tuple(key), verdict)
+        if verdict.startswith("gap") and not own.startswith("gap"):
+            found[tuple(key)] = f"gap against {words(against, 'against')}"
+    return found
 
 
 def _representation(result: Result) -> list[RenderableType]:
@@ -150,7 +165,7 @@ def _grid(frame: pd.DataFrame) -> RenderableType:
         grid.add_column(_text(name), justify="right" if name in right else "left", overflow="fold")
     styles = {VERDICT_WORDS[code]: _STYLES[code] for code in VERDICT_WORDS}
     for row in frame.itertuples(index=False):
-        grid.add_row(*(_text(cell, styles.get(cell, "")) for cell in row))
+        grid.add_row(*(_text(cell, styles.get(cell.partition(":")[0], "")) for cell in row))
     return Padding(grid, (0, 0, 0, 2), expand=False)
 
 

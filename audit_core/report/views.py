@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from audit_core.arrays import Bools, Floats, Ints
-from audit_core.report.cells import column_words, distinct, heading, words
+from audit_core.group import EVERYONE_NAME
+from audit_core.report.cells import column_words, distinct, heading, verdict_words, words
 from audit_core.results.blocks import Block, Chart, Format, Table, TableView
 from audit_core.results.section import Section
 from audit_core.results.wording import UNDEFINED, span
@@ -90,13 +91,20 @@ def full_title(block: TableView, label: Mapping[str, str]) -> str:
     return " · ".join(filter(None, [block.title, view_title(label)]))
 
 
-def worst_first(found: Views) -> Views:
-    """For an output that draws only a few: views with a gap, then those of single attributes."""
-    gaps = has_gap(found.table)
+def worst_first(found: Views, gaps: pd.DataFrame | None) -> Views:
+    """For an output that draws only a few: single attributes, and what has a gap, come first."""
+    own = has_gap(found.table)
+    flagged = {EVERYONE_NAME}
+    if gaps is not None and len(gaps):
+        proved = gaps[has_gap(gaps)]
+        worse = proved[proved["worse"].isin([True])] if "worse" in proved else proved
+        flagged |= {name for group in worse["group"] for name in (group.name, group.attribute)}
 
-    def rank(view: int) -> tuple[bool, bool]:
+    def rank(view: int) -> tuple[bool, bool, bool]:
         label = found.labels[view]
-        return not gaps[found.rows[view]].any(), " × " in label.get(_ATTRIBUTE, "")
+        crossed = " × " in label.get(_ATTRIBUTE, "") or label.get("group", "").count(" = ") > 1
+        has_own = bool(own[found.rows[view]].any())
+        return not has_own, crossed, not flagged & {label.get(_ATTRIBUTE), label.get("group")}
 
     order = sorted(range(len(found)), key=rank)
     return Views([found.labels[i] for i in order], [found.rows[i] for i in order], found.table)
@@ -105,7 +113,7 @@ def worst_first(found: Views) -> Views:
 def has_gap(frame: pd.DataFrame) -> Bools:
     if "verdict" not in frame:
         return np.zeros(len(frame), dtype=bool)
-    return frame["verdict"].isin(["gap"]).to_numpy()
+    return np.array([text.startswith("gap") for text in column_words(frame["verdict"])], dtype=bool)
 
 
 def leading_rows(frame: pd.DataFrame, most: int) -> pd.DataFrame:
@@ -134,6 +142,8 @@ def display_frame(block: TableView, frame: pd.DataFrame) -> pd.DataFrame:
                 UNDEFINED if np.isnan(low) and np.isnan(high) else span(low, high, style)
                 for low, high in limits
             ]
+        elif name == "verdict":
+            shown[heading(name)] = verdict_words(frame, name)
         elif not (joined and name == "high"):
             shown[heading(name)] = column_words(frame[name], style)
     return pd.DataFrame(shown)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from audit_core.audit import Audit, run_audit
 from audit_core.cli.files import STDOUT, check_apart, check_folder, check_outputs, write_file
-from audit_core.cli.settings import read_config, side_files
+from audit_core.cli.settings import read_config, repeatable, side_files
 from audit_core.cli.streams import ProgressLine, page_width, show, tell, wants_colour
 from audit_core.errors import AuditError
 from audit_core.report.config_file import to_toml
@@ -16,18 +16,12 @@ from audit_core.report.workbook import to_csv, to_workbook
 from audit_core.results.wording import counted
 
 GATE_FAILED = 1
-_WRITERS: dict[str, Callable[[Audit], bytes]] = {
-    "--predictions-out": lambda audit: to_csv(audit.predictions()),
-    "--json": lambda audit: to_json(audit).encode(),
-    "--html": lambda audit: audit.to_html().encode(),
-    "--xlsx": to_workbook,
-    "--config-out": lambda audit: to_toml(audit.config).encode(),
-}
+_OUTPUTS = ("--predictions-out", "--json", "--html", "--xlsx", "--config-out")
 
 
 def run(options: Namespace) -> int:
     config = read_config(options)
-    named = {flag: getattr(options, flag[2:].replace("-", "_")) for flag in _WRITERS}
+    named = {flag: getattr(options, flag[2:].replace("-", "_")) for flag in _OUTPUTS}
     outputs = {flag: name for flag, name in named.items() if name is not None}
     inputs = [*options.files, *side_files(config), *filter(None, [options.config])]
     check_outputs(outputs, inputs)
@@ -39,8 +33,17 @@ def run(options: Namespace) -> int:
 
     progress = ProgressLine()
     audit = run_audit(options.files, config, progress=progress)
+    writers: dict[str, Callable[[], bytes]] = {
+        "--predictions-out": lambda: to_csv(audit.predictions()),
+        "--json": lambda: to_json(audit).encode(),
+        "--html": lambda: audit.to_html().encode(),
+        "--xlsx": lambda: to_workbook(audit),
+        "--config-out": lambda: to_toml(
+            repeatable(audit.config, config, options.config_out)
+        ).encode(),
+    }
     # Everything is made before anything is written, so that a refusal leaves no mixed set.
-    contents = {name: _WRITERS[flag](audit) for flag, name in outputs.items()}
+    contents = {name: writers[flag]() for flag, name in outputs.items()}
     if options.charts is not None:
         contents |= _charts(audit, Path(options.charts), [*inputs, *outputs.values()])
     progress.finish()

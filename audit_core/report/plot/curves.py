@@ -11,24 +11,42 @@ from audit_core.report.cells import column_words, distinct, labels
 from audit_core.report.colours import Colours
 from audit_core.report.plot.marks import Band, Dots, LegendEntry, Line, Lines, Mark, Plot, Room
 from audit_core.report.plot.scales import Ruler, categories, ruler, shortened
-from audit_core.report.plot.series import Series, guide, hovers, limits, segments, split_series
+from audit_core.report.plot.series import (
+    Series,
+    guide,
+    headcount,
+    hovers,
+    limits,
+    segments,
+    split_series,
+    too_few,
+)
 from audit_core.report.views import numbers
 from audit_core.results import wording
 from audit_core.results.blocks import Axis, Chart
+from audit_core.stats.verdicts import FEWEST_PEOPLE
 
 _HEIGHT = 300
 _MOST_POINTS = 3200
 _MOST_BANDS = 6  # more only hide each other
 _MOST_LABELS = 24
+_DET_END = 0.8
 _FEW_VERTICES = 12
 
 
 def curves(chart: Chart, frame: pd.DataFrame, colours: Colours, room: Room) -> Plot:
-    frame, remarks = _thinned(chart, frame, room.categories)
+    frame, remarks = _thinned(chart, _cropped(chart, frame), room.categories)
     series, bounds = split_series(chart, frame, colours), limits(chart, frame)
     if bounds and chart.kind == "lines" and len(series) > _MOST_BANDS:
         remarks.append("Intervals are not drawn for so many lines.")
         bounds = []
+    if bounds and chart.kind == "lines":
+        few = too_few(chart, frame)
+        tiny = np.zeros(len(frame), dtype=bool)
+        for one in series:
+            tiny[one.rows] = few[one.rows].all()
+        bounds = [np.where(tiny, np.nan, bound) for bound in bounds]
+        remarks += [f"Groups of under {FEWEST_PEOPLE} people get no band."] if tiny.any() else []
     across, x = _axis(chart.x, frame, (), room, down=False)
     up, y = _axis(chart.y, frame, bounds, room, down=True)
     bounds = [up.place(bound) for bound in bounds]
@@ -42,14 +60,14 @@ def curves(chart: Chart, frame: pd.DataFrame, colours: Colours, room: Room) -> P
         for one in series:
             marks.extend(_lines(one, x, y, texts, marked, dashed))
     else:
-        few = len(frame) <= _MOST_LABELS
-        names = _point_labels(chart, frame) if few else []
+        sparse = len(frame) <= _MOST_LABELS
+        names = _point_labels(chart, frame) if sparse else []
         for one in series:
             at = one.rows[~np.isnan(x + y)[one.rows]]
             if bounds:
                 ends = segments(bounds[0][at], bounds[1][at])
                 marks.append(Line(segments(x[at], x[at]), ends, one.colour, one.index, width=1.5))
-            size, opacity = (10, 1.0) if few else (7, 0.8) if len(frame) < 300 else (5, 0.6)
+            size, opacity = (10, 1.0) if sparse else (7, 0.8) if len(frame) < 300 else (5, 0.6)
             hover, named = [texts[i] for i in at], [names[i] for i in at] if names else []
             marks.append(
                 Dots(x[at], y[at], one.colour, one.index, hover, one.symbol, size, opacity, named)
@@ -66,6 +84,15 @@ def curves(chart: Chart, frame: pd.DataFrame, colours: Colours, room: Room) -> P
         if one.index is not None
     ]
     return Plot(across.scale, up.scale, _HEIGHT, marks, legend=legend, remark=" ".join(remarks))
+
+
+def _cropped(chart: Chart, frame: pd.DataFrame) -> pd.DataFrame:
+    """A DET curve without its far ends, which on probit axes would take half of the chart."""
+    if not chart.x.scale == chart.y.scale == "probit":
+        return frame
+    larger = np.fmax(numbers(frame[chart.x.column]), numbers(frame[chart.y.column]))
+    kept = ~(larger > np.nanmax(larger[_flags(frame, chart.mark)], initial=_DET_END))
+    return frame[kept] if kept.sum() > 2 else frame
 
 
 def _thinned(chart: Chart, frame: pd.DataFrame, most: int) -> tuple[pd.DataFrame, list[str]]:
@@ -148,6 +175,9 @@ def _point_labels(chart: Chart, frame: pd.DataFrame) -> list[str]:
 
 
 def _people(chart: Chart, frame: pd.DataFrame, one: Series) -> str:
-    """The size of a series, unless it changes along the line."""
-    counts = np.unique(numbers(frame[chart.people].iloc[one.rows])) if chart.people else ()
-    return f" ({wording.people(counts[0])})" if len(counts) == 1 and counts[0] >= 0 else ""
+    """The size of a series; the range of sizes if it changes along the line."""
+    return (
+        f" ({size})"
+        if chart.people and (size := headcount(numbers(frame[chart.people])[one.rows]))
+        else ""
+    )

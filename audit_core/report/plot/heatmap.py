@@ -14,6 +14,7 @@ from audit_core.results.wording import formatted
 
 _MOST_SIDE = 200
 _MOST_DESCRIBED = 1700  # cells with text of their own
+_FEW_COLUMNS = 6  # their figures can be read at any width, so the colours need no key
 _TALLEST = 900
 
 
@@ -21,7 +22,7 @@ def heatmap(chart: Chart, frame: pd.DataFrame, room: Room) -> Plot:
     measure = chart.value or Axis(column=chart.x.column)
     column, across = distinct(frame[chart.x.column])
     row, down = distinct(frame[chart.y.column])
-    remark = f"Colour: {axis_name(measure)}."
+    remark = f"{axis_name(measure)} in each cell."
     if max(len(across), len(down)) > _MOST_SIDE:
         remark += f" Only the first {_MOST_SIDE} rows and columns are drawn."
         kept = (column < _MOST_SIDE) & (row < _MOST_SIDE)
@@ -41,11 +42,17 @@ def heatmap(chart: Chart, frame: pd.DataFrame, room: Room) -> Plot:
             hover[i][j] = lines
         texts = [[_cell_text(value, measure) for value in line] for line in values]
 
-    x = categories(chart.x, labels(across, chart.x.column), room.label_width, down=False)
-    y = categories(chart.y, labels(down, chart.y.column), room.label_width, down=True)
+    x = categories(
+        chart.x, labels(across, chart.x.column), room.label_width, down=False, crowded_lines=1
+    )
+    y = categories(
+        chart.y, labels(down, chart.y.column), room.label_width, down=True, crowded_lines=1
+    )
     label_lines = max((len(tick.lines) for tick in y.ticks), default=1)
     row_height = max(label_lines * LINE_HEIGHT + 4, 40 if len(down) < 7 else 26)
     strength, key = _shades(measure, values)
+    if texts and len(across) <= _FEW_COLUMNS:
+        key = []
     height = min(row_height * max(len(down), 1), _TALLEST)
     return Plot(x, y, height, cells=Cells(strength, values, key, texts, hover), remark=remark)
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from audit_core.arrays import Floats, Ints
-from audit_core.report.cells import column_words, distinct, heading, labels
-from audit_core.report.colours import INK, PALETTE, Colours
+from audit_core.report.cells import distinct, heading, labels, verdict_words
+from audit_core.report.colours import INK, PALETTE, RULE, Colours
 from audit_core.report.plot.marks import (
     LINE_HEIGHT,
     Bars,
@@ -22,14 +22,24 @@ from audit_core.report.plot.marks import (
     Tick,
 )
 from audit_core.report.plot.scales import Ruler, categories, ruler, wrapped
-from audit_core.report.plot.series import Series, guide, hovers, limits, segments, split_series
+from audit_core.report.plot.series import (
+    Series,
+    guide,
+    headcount,
+    hovers,
+    limits,
+    segments,
+    split_series,
+    too_few,
+)
 from audit_core.report.views import has_gap, numbers
 from audit_core.results import wording
 from audit_core.results.blocks import Chart
 
 _MOST_MARKS = 2500
 _MOST_SIDE_BY_SIDE = 8
-_NOTE_WIDTH = 16
+_FEW_ROWS = 6
+_NOTE_WIDTH = 12
 _VERDICT_SYMBOLS: dict[str, Symbol] = {"gap": "diamond", "inconclusive": "circle-open"}
 
 
@@ -45,22 +55,27 @@ def rows(chart: Chart, frame: pd.DataFrame, colours: Colours, room: Room) -> Plo
     value, bounds = numbers(frame[chart.x.column]), limits(chart, frame)
     base = np.zeros(len(frame))
     if stacked:
-        lengths = np.nan_to_num(value)
+        lengths = np.where(np.isfinite(value), value, 0)
         base = pd.Series(lengths).groupby(row).cumsum().to_numpy() - lengths
     targets = numbers(frame[chart.mark]) if chart.mark else np.full(len(frame), np.nan)
+    telling = [bound[~too_few(chart, frame)] for bound in bounds]
     from_zero = chart.kind != "dots" or chart.x.format in ("percent", "count")
-    x = ruler(chart.x, np.append(base + value, targets), bounds, zero=from_zero)
+    x = ruler(chart.x, np.append(base + value, targets), telling, zero=from_zero)
     details = _people(chart, frame, row, len(values))
     axis = categories(
         chart.y, labels(values, chart.y.column), room.label_width, down=True, details=details
     )
 
     marks: list[Mark] = []
+    if chart.kind == "dots" and (lanes > 1 or len(values) > _FEW_ROWS):
+        between, full = np.arange(len(values) - 1) + 0.5, np.ones(len(values) - 1)
+        ends = segments(x.scale.start * full, x.scale.end * full)
+        marks.append(Line(ends, segments(between, between), RULE, width=0.6))
     if chart.x.reference is not None:
         at = float(x.place(np.array(chart.x.reference)))
         marks.append(guide((at, at), (axis.start, axis.end)))
     texts = hovers(chart, frame, chart.x)
-    notes = column_words(frame[chart.note]) if chart.note else [""] * len(frame)
+    notes = verdict_words(frame, chart.note) if chart.note else [""] * len(frame)
     row_colours = [colours.get(values[code], PALETTE[0]) for code in row]
     for part in _styled(chart, series, row_colours, notes):
         drawn = part.rows[~np.isnan(value[part.rows])]
@@ -87,10 +102,12 @@ def rows(chart: Chart, frame: pd.DataFrame, colours: Colours, room: Room) -> Plo
         )
         legend.append(LegendEntry(name, INK, "line-ns"))
 
-    side = _side_notes(chart, y, value, notes)
+    side = _side_notes(chart, y, value, notes, roomy=lanes == 1)
     label_lines = max((len(tick.lines) + bool(tick.detail) for tick in axis.ticks), default=1)
-    note_lines = max((len(tick.lines) for tick in side), default=1)
-    row_height = max(label_lines * LINE_HEIGHT + 9, lanes * note_lines * LINE_HEIGHT / 0.8, 28)
+    note_lines = max((len(tick.lines) + bool(tick.detail) for tick in side), default=1)
+    row_height = max(label_lines * LINE_HEIGHT + 9, note_lines * LINE_HEIGHT + 5, 28)
+    if lanes > 1:
+        row_height = max(row_height, round(lanes * note_lines * LINE_HEIGHT / 0.8))
     height = round(row_height * max(len(values), 1))
     return Plot(x.scale, axis, height, marks, notes=side, legend=legend, remark=remark)
 
@@ -132,7 +149,7 @@ def _styled(
             continue
         styles: dict[tuple[str, Symbol], list[int]] = {}
         for index in one.rows:
-            verdict = notes[index] if "verdict" in (chart.note or "") else ""
+            verdict = notes[index].partition(":")[0] if "verdict" in (chart.note or "") else ""
             symbol = _VERDICT_SYMBOLS.get(verdict, "circle")
             styles.setdefault((row_colours[index], symbol), []).append(index)
         for (colour, symbol), members in styles.items():
@@ -153,27 +170,22 @@ def _whiskers(x: Ruler, y: Floats, low: Floats, high: Floats, part: Series) -> I
 def _people(chart: Chart, frame: pd.DataFrame, row: Ints, count: int) -> list[str]:
     if chart.people is None:
         return []
-    by_row = pd.Series(numbers(frame[chart.people])).groupby(row)
-    fewest, most = by_row.min().to_numpy(), by_row.max().to_numpy()
-    if chart.kind == "stacked" and (fewest != most).any():
-        # One person can be in several parts of a bar, so the parts have no honest total.
-        return []
-    return [
-        ""
-        if np.isnan(most[at])
-        else ("" if fewest[at] == most[at] else f"{fewest[at]:,.0f}–") + wording.people(most[at])
-        for at in range(count)
-    ]
+    counts = numbers(frame[chart.people])
+    details = [headcount(counts[row == at]) for at in range(count)]
+    # One person can be in several parts of a bar, so unequal parts have no honest total.
+    return [] if chart.kind == "stacked" and "–" in "".join(details) else details
 
 
-def _side_notes(chart: Chart, y: Floats, value: Floats, notes: list[str]) -> list[Tick]:
-    """The note of each mark that has a lane to itself; without notes, its value."""
+def _side_notes(
+    chart: Chart, y: Floats, value: Floats, notes: list[str], roomy: bool
+) -> list[Tick]:
+    """The note and the value of each mark that has a lane to itself."""
     _, first, sharing = np.unique(y, return_index=True, return_counts=True)
     ticks = []
     for index in first[sharing == 1] if chart.kind != "stacked" else ():
-        text = notes[index] if chart.note else wording.formatted(value[index], chart.x.format)
-        if np.isnan(value[index]) and text in ("", wording.UNDEFINED):
-            text = "undefined"
-        if text not in ("", wording.UNDEFINED):
-            ticks.append(Tick(float(y[index]), wrapped(text, _NOTE_WIDTH)))
+        figure = wording.formatted(value[index], chart.x.format).removesuffix(" points")
+        figure = "undefined" if figure == wording.UNDEFINED else figure
+        note = "" if notes[index] == wording.UNDEFINED else notes[index]
+        lines = wrapped(note or figure, max(_NOTE_WIDTH, min(len(note) // 2 + 4, 20)))
+        ticks.append(Tick(float(y[index]), lines, figure if note and roomy else ""))
     return ticks

@@ -16,6 +16,7 @@ from audit_core.results.blocks import Axis, Format
 _MOST_TICKS = 6
 _PADDING = 0.04
 _MOST_LINES = 3
+_FEW_CATEGORIES = 12
 _TAIL_RATES = (*(10.0**power for power in range(-9, -1)), 0.05, 0.2)
 _PROBIT_TICKS = (*_TAIL_RATES, 0.5, *(1 - rate for rate in reversed(_TAIL_RATES)))
 
@@ -43,11 +44,18 @@ def ruler(axis: Axis, values: Floats, limits: Sequence[Floats] = (), zero: bool 
 
 
 def categories(
-    axis: Axis, names: Sequence[str], width: int, *, down: bool, details: Sequence[str] = ()
+    axis: Axis,
+    names: Sequence[str],
+    width: int,
+    *,
+    down: bool,
+    details: Sequence[str] = (),
+    crowded_lines: int = 2,
 ) -> Scale:
     """Categories sit at 0, 1, 2 and so on, so that `007` and `7` can never merge."""
+    most = _MOST_LINES if len(names) <= _FEW_CATEGORIES else crowded_lines
     ticks = [
-        Tick(at, wrapped(name, width), details[at] if details else "")
+        Tick(at, wrapped(name, width, most), details[at] if details else "")
         for at, name in enumerate(names)
     ]
     first, last = -0.5, max(len(names), 1) - 0.5
@@ -55,13 +63,13 @@ def categories(
     return Scale(sentence_case(axis.title), start, end, ticks, categorical=True)
 
 
-def wrapped(text: str, width: int) -> Lines:
+def wrapped(text: str, width: int, most: int = _MOST_LINES) -> Lines:
     """On a few lines. A name that is too long loses its middle: names often differ at the end."""
-    if len(text) <= width:
-        return (text,)
+    if len(text) <= width or most == 1:
+        return (shortened(text, width),)
     lines = textwrap.wrap(text, width)
-    if len(lines) > _MOST_LINES:
-        lines[_MOST_LINES - 1 :] = ["…" + text[1 - width :].lstrip()]
+    if len(lines) > most:
+        lines[most - 1 :] = ["…" + text[1 - width :].lstrip()]
     return tuple(lines)
 
 
@@ -80,7 +88,9 @@ def tick_text(value: float, style: Format) -> str:
     for size, suffix in ((1e9, "bn"), (1e6, "M"), (1e3, "k")):
         if abs(shown) >= max(size, 1e4) and shown % (size / 10) == 0:
             return f"{shown / size:g}{suffix}"
-    text = f"{shown:,.10g}"
+    text = (
+        np.format_float_positional(shown, trim="-") if 1e-8 < abs(shown) < 1 else f"{shown:,.10g}"
+    )
     if style == "points":
         return f"+{text}" if shown > 0 else text
     return text + {"percent": "%", "ratio": "×"}.get(style, "")
@@ -97,9 +107,9 @@ def _linear(axis: Axis, values: Floats, extent: Floats, zero: bool) -> Ruler:
     if most - least <= 1e-9 * abs(most):
         spread = abs(most) / 10 or (0.1 if axis.format in ("percent", "points") else 1.0)
         least, most = least - (spread if least else 0.0), most + spread
-    rough = (most - least) / (_MOST_TICKS - 1)
+    rough = (most - least) / _MOST_TICKS
     power = 10.0 ** math.floor(math.log10(rough))
-    step = next(power * m for m in (1, 2, 2.5, 5, 10) if power * m >= rough * (1 - 1e-9))
+    step = next(power * m for m in (1, 2, 5, 10) if power * m >= rough * (1 - 1e-9))
     if axis.format == "count":
         step = math.floor(step) or 1
     pad = _PADDING * (most - least)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Floats, Ints
+from audit_core.arrays import Bools, Floats, Ints
 from audit_core.report.cells import column_words, distinct, labels
 from audit_core.report.colours import MUTED, PALETTE, Colours, series_colours
 from audit_core.report.plot.marks import Dash, Line, Lines, Symbol
@@ -13,10 +13,11 @@ from audit_core.report.plot.scales import axis_name, shortened
 from audit_core.report.views import numbers
 from audit_core.results import wording
 from audit_core.results.blocks import Axis, Chart
+from audit_core.stats.verdicts import FEWEST_PEOPLE
 
 _SYMBOLS: tuple[Symbol, ...] = ("circle", "square", "diamond", "triangle-up", "triangle-down")
 _DASHES: tuple[Dash, ...] = ("solid", "dot", "dashdot", "dash")
-_NAME_WIDTH = 44
+_NAME_WIDTH, _LEGEND_WIDTH = 44, 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ def split_series(chart: Chart, frame: pd.DataFrame, colours: Colours) -> list[Se
         symbol = _SYMBOLS[(index + turn) % len(_SYMBOLS)]
         dash = "solid" if chart.dashed else _DASHES[turn % len(_DASHES)]
         rows = np.flatnonzero(codes == index)
-        found.append(Series(index, shortened(name, _NAME_WIDTH), ink, rows, symbol, dash))
+        found.append(Series(index, shortened(name, _LEGEND_WIDTH), ink, rows, symbol, dash))
     return found
 
 
@@ -49,6 +50,24 @@ def limits(chart: Chart, frame: pd.DataFrame) -> list[Floats]:
     """The lower and upper limits, or nothing for a chart without intervals."""
     return (
         [numbers(frame[chart.low]), numbers(frame[chart.high])] if chart.low and chart.high else []
+    )
+
+
+def too_few(chart: Chart, frame: pd.DataFrame) -> Bools:
+    """Rows whose interval is so wide, for want of people, that it would hide the others."""
+    few = (
+        numbers(frame[chart.people]) < FEWEST_PEOPLE if chart.people else np.zeros(len(frame), bool)
+    )
+    return few & ~few.all()
+
+
+def headcount(counts: Floats) -> str:
+    """`45 people`, or `40–45 people` when the marks of a row or a line differ in it."""
+    known = counts[~np.isnan(counts)]
+    if not len(known):
+        return ""
+    return ("" if known.min() == known.max() else f"{known.min():,.0f}–") + wording.people(
+        known.max()
     )
 
 

@@ -1,0 +1,78 @@
+import io
+from typing import get_args
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from audit_core.report.charts import figure
+from audit_core.report.images import chart_image, chart_images, to_zip
+from audit_core.results.blocks import Axis, Chart
+from tests.report.builders import MARKUP, chart_of, figure_page, frame_for, markup_audit
+
+KINDS = get_args(Chart.model_fields["kind"].annotation)
+NUMBERS = st.sampled_from([0, 1, 0.5, 1e-12, 0.999999, -3, 1e12, np.nan, np.inf, -np.inf])
+
+
+def texts_of(image):
+    return [e.text for e in ElementTree.fromstring(image).iterfind(".//{*}text")]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_two_hundred_groups_stay_under_a_megabyte(kind):
+    frame = frame_for(kind, [f"the site with the long name {n}" for n in range(200)], steps=100)
+    assert len(figure(chart_of(kind), frame, {}, dark=True).to_json()) < 1_000_000
+    assert len(chart_image(chart_of(kind), frame, {})) < 1_000_000
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", KINDS)
+@given(st.lists(NUMBERS, min_size=1, max_size=9), st.sampled_from(["linear", "log", "probit"]))
+def test_any_numbers_make_a_well_formed_image(kind, values, scale):
+    frame = frame_for(kind, "ab", steps=3)
+    for turn, column in enumerate(("estimate", "low", "high")):
+        frame[column] = np.roll(np.resize(np.array(values, dtype=float), len(frame)), turn)
+    role = {"heatmap": "value", "lines": "y", "points": "y"}.get(kind, "x")
+    chart = chart_of(kind, **{role: Axis(column="estimate", format="number", scale=scale)})
+    root = ElementTree.fromstring(chart_image(chart, frame, {}))
+    placed = " ".join(v for element in root.iter() for v in element.attrib.values())
+    assert "nan" not in placed
+    assert "inf" not in placed
+
+
+def test_the_dark_figure_has_light_text():
+    light, dark = (figure(chart_of("dots"), frame_for("dots", "a"), {}, on) for on in (False, True))
+    assert light.layout.font.color < "#444444" < "#cccccc" < dark.layout.font.color
+
+
+def test_images_show_markup_as_typed(cases):
+    audit = markup_audit(cases)
+    images = chart_images(audit)
+    shown = {text for image in images.values() for text in texts_of(image)}
+    assert set(MARKUP[1:]) <= shown
+    assert all(name.replace("-", "").removesuffix(".svg").isalnum() for name in images)
+    assert ZipFile(io.BytesIO(to_zip(audit))).namelist() == list(images)
+
+
+@pytest.mark.browser
+def test_figures_show_markup_as_typed_and_fill_a_phone(chromium):
+    names = [*MARKUP[1:], '<a href="x">y</a>', "007", "7"]
+    page = chromium.new_page(viewport={"width": 360, "height": 700})
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.set_content(figure_page([figure(chart_of(k), frame_for(k, names), {}) for k in KINDS]))
+    page.wait_for_function(f"document.querySelectorAll('.xtitle').length >= {len(KINDS) - 1}")
+    for chart in page.locator(".js-plotly-plot").all():
+        shown = " ".join(chart.locator("text").all_text_contents())
+        assert all(name in shown for name in names)
+        assert chart.locator(".nsewdrag").first.bounding_box()["width"] > 120
+    page.evaluate(
+        "Plotly.Fx.hover(document.querySelector('.js-plotly-plot'), {xval: 0.2, yval: 3})"
+    )
+    assert "site = $5 to $10 %{y}" in page.locator(".hovertext").text_content()
+    assert page.locator("svg a").count() == 0
+    assert not [url for url in requests if not url.startswith("data:")]
+    page.close()

@@ -1,0 +1,113 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binomtest
+
+from audit_core import run_audit
+from audit_core.group import Group
+from audit_core.report.changes import rate_changes
+from audit_core.report.charts import figure
+from audit_core.report.diff import diff
+from audit_core.report.json_result import from_json, to_json
+from audit_core.report.terminal import section_text
+from audit_core.report.views import views
+from audit_core.results.blocks import Chart
+from audit_core.results.section import Evidence
+from tests.report.builders import PREDICTIONS, audit_of, guesses, result_of, site_rates
+
+
+def error_rates(section):
+    table = section.evidence.tables["diff"]
+    return {
+        g.label: c for g, c in table.query("metric == 'error_rate'")[["group", "change"]].values
+    }
+
+
+def codes(section):
+    return {finding.code: finding.text for finding in section.evidence.findings}
+
+
+def saved_rates(metric, estimate, low, high, people=100_000):
+    limits = {"estimate": estimate, "low": low, "high": high, "people": people}
+    table = site_rates(map(str, range(np.size(estimate) - 1)), model="m", metric=metric, **limits)
+    return result_of(Evidence("", tables={"rates": table}))
+
+
+def test_only_a_clear_move_is_called_better_or_worse():
+    old = from_json(to_json(audit_of({"a": 10, "b": 70, "c": 20, "d": 20})))
+    section = diff(old, audit_of({"a": 70, "b": 10, "c": 23, "d": 20}))
+    assert error_rates(section) == {
+        "everyone": "worse, within chance",
+        "a": "worse",
+        "b": "better",
+        "c": "worse, within chance",
+        "d": "unchanged",
+    }
+    assert "site = a got worse, from 5.0% to 35.0% (200 people)" in section_text(section, 200)
+    chart = next(block for block in section.evidence.blocks if isinstance(block, Chart))
+    assert figure(chart, views(chart, section.evidence.tables)[0][1], {}).data
+
+
+def test_the_interval_is_newcombes():
+    # Newcombe (1998), Statistics in Medicine 17, 873: 56/70 against 48/80, from Wilson limits.
+    sides = [binomtest(*counts) for counts in ((48, 80), (56, 70))]
+    old, new = (
+        saved_rates("fmr", side.statistic, *side.proportion_ci(method="wilson")) for side in sides
+    )
+    (row,) = rate_changes(old, new).to_dict("records")
+    assert (row["low"], row["high"]) == pytest.approx((0.0524, 0.3339), abs=1e-4)
+
+
+def test_many_unchanged_groups_rarely_raise_any_alarm():
+    random, alarms = np.random.default_rng(0), 0
+    for _ in range(100):
+        means = random.normal(1, 0.1, (2, 40))
+        old, new = (saved_rates("mae", mean, mean - 0.196, mean + 0.196) for mean in means)
+        alarms += rate_changes(old, new)["change"].isin(["worse", "better"]).any()
+    assert alarms <= 10  # 5 are expected; uncorrected, 87
+
+
+def test_a_higher_quality_is_better():
+    old, new = saved_rates("mean", 0.7, 0.69, 0.71), saved_rates("mean", 0.8, 0.79, 0.81)
+    assert rate_changes(old, new)["change"].tolist() == ["better"]
+
+
+def test_a_gap_that_turns_inconclusive_is_not_called_closed():
+    with_gap, without = audit_of({"a": 10, "b": 60}), audit_of({"a": 10, "b": 12})
+    section = diff(with_gap, without)
+    changed = section.evidence.tables["diff_verdicts"]
+    assert set(zip(changed["old_verdict"], changed["new_verdict"], strict=True)) == {
+        ("gap", "inconclusive")
+    }
+    assert "gap_unproved" in codes(section)
+    assert "gap_closed" not in codes(section)
+    assert "site = b" in codes(diff(without, with_gap))["new_gap"]
+
+
+def test_groups_and_settings_that_differ_are_named():
+    section = diff(audit_of({"a": 5, "b": 5}, 50), audit_of({"a": 5, "c": 5}, 50, tolerance=2))
+    assert "site = b" in codes(section)["groups_gone"]
+    assert "site = c" in codes(section)["groups_added"]
+    assert section.evidence.tables["diff_settings"].values.tolist() == [
+        ["tolerance", "1.25", "2.0"]
+    ]
+
+
+def test_lone_models_pair_whatever_their_names():
+    renamed = guesses({"a": 5, "b": 5}, 50).rename(columns={"guess": "v2"})
+    new = run_audit(renamed, PREDICTIONS.replace(predictions=["v2"]))
+    assert set(error_rates(diff(audit_of({"a": 5, "b": 5}, 50), new)).values()) == {"unchanged"}
+
+
+def test_results_with_nothing_in_common_do_not_look_unchanged():
+    section = diff(saved_rates("mae", 1, 0, 2), saved_rates("fmr", 0.1, 0, 0.2))
+    assert not section.applies
+
+
+def test_two_data_sets_are_compared_on_their_people():
+    def counted(people):
+        table = pd.DataFrame({"group": [Group(sex="f"), Group(sex="m")], "people": people})
+        return result_of(Evidence("", tables={"representation": table}))
+
+    groups = diff(counted([5, 9]), counted([8, 9])).evidence.tables["diff_groups"]
+    assert groups.values.tolist() == [[Group(sex="f"), 5, 8, "more"]]

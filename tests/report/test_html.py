@@ -1,0 +1,109 @@
+import html
+import re
+
+import pandas as pd
+import pytest
+
+from audit_core import run_audit
+from audit_core.data.examples import EXAMPLES
+from audit_core.report.html import MOST_VIEWS, to_html
+from audit_core.report.images import chart_images
+from audit_core.report.json_result import to_json
+from audit_core.results.blocks import Axis, Table
+from audit_core.results.section import Evidence, Section
+from tests.report.builders import MARKUP, audit_of, chart_of, markup_audit, result_of, site_rates
+
+A4_INSIDE_MARGINS = {"width": 672, "height": 994}
+
+
+@pytest.fixture(scope="module")
+def audit():
+    return audit_of({"a": 10, "b": 60})
+
+
+def test_the_parts_come_in_order_and_every_link_lands(audit):
+    page = audit.to_html()
+    parts = ["fare worse", "Main findings", "What the verdicts mean", "<figure"]
+    parts += [f"<h2>{title}</h2>" for title in ("Method", "Intake", "Limits", "Record")]
+    places = [page.index(part) for part in parts]
+    assert places == sorted(places)
+    assert set(re.findall(r'href="#(.+?)"', page)) <= set(re.findall(r'id="(.+?)"', page))
+    assert all(finding.text in html.unescape(page) for finding in audit.findings)
+    assert audit.provenance["created"] in page
+    assert "person-a" not in page
+
+
+def test_private_values_reach_no_shared_output():
+    table = site_rates("ab", subject="secret-id", step=0.987654)
+    blocks = [
+        chart_of("points", note="subject"),
+        chart_of("dots", x=Axis(column="step", format="number")),
+        Table(title="All", table="sites"),
+    ]
+    private = {"sites": ["subject", "step"]}
+    result = result_of(Evidence("", blocks=blocks, tables={"sites": table}, private=private))
+    assert not chart_images(result)
+    for output in (to_html(result), to_json(result)):
+        assert "site" in output
+        assert not re.search(r"secret-id|0\.98", output)
+
+
+def test_a_section_that_did_not_apply_does_not_look_passed():
+    section = Section("bayes", "errors", "Bayes", Evidence("It needs groups."), applies=False)
+    assert "<b>Not run, so nothing was checked.</b> It needs groups." in to_html(result_of(section))
+
+
+def test_too_many_views_are_capped_with_the_gap_first():
+    parts = [site_rates("a", model=f"m{n}", verdict="gap" if n == 29 else None) for n in range(30)]
+    chart = chart_of("dots", split=("model",))
+    page = to_html(result_of(Evidence("", blocks=[chart], tables={"sites": pd.concat(parts)})))
+    assert re.findall(r"<span>model: (\w+)", page) == [
+        "m29",
+        *(f"m{n}" for n in range(MOST_VIEWS - 1)),
+    ]
+    assert f"Only {MOST_VIEWS} of this chart's 30 views" in page
+
+
+@pytest.mark.browser
+def test_markup_stays_text_and_nothing_is_requested(chromium, cases, tmp_path):
+    report = tmp_path / "report.html"
+    report.write_text(markup_audit(cases).to_html(), encoding="utf-8")
+    page = chromium.new_page(viewport={"width": 360, "height": 700})
+    requests, complaints = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: complaints.append(message.text))
+    page.goto(report.as_uri())
+    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+    assert {f"**site** = {name}" for name in MARKUP} <= set(page.locator("td").all_inner_texts())
+    assert set(MARKUP[1:]) <= set(page.locator("svg text").all_text_contents())
+    assert page.locator("img, script, b:text-is('bold')").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert (requests, complaints) == ([report.as_uri()], [])
+    page.close()
+
+
+@pytest.mark.browser
+def test_in_print_the_summary_fits_one_page_and_no_text_leaves_its_chart(chromium):
+    example = EXAMPLES["iris-brazil"]
+    page = chromium.new_page(viewport=A4_INSIDE_MARGINS)
+    page.emulate_media(media="print")
+    page.set_content(run_audit(example.build(), example.config).to_html())
+    summary = page.locator("#summary").bounding_box()
+    assert summary["y"] + summary["height"] < A4_INSIDE_MARGINS["height"]
+    clipped = """[...document.querySelectorAll('.wide text')].filter(text => {
+        const own = text.getBoundingClientRect(), box = text.closest('svg').getBoundingClientRect()
+        return own.left < box.left - 2 || own.right > box.right + 2 || own.bottom > box.bottom + 2
+    }).map(text => text.textContent)"""
+    assert page.evaluate(clipped) == []
+    page.close()
+
+
+@pytest.mark.browser
+def test_an_audit_displays_itself_in_a_notebook(chromium, audit):
+    page = chromium.new_page()
+    page.set_content(audit._repr_html_())
+    report = page.frame_locator("iframe")
+    assert "fare worse" in report.locator(".outcome").inner_text()
+    report.locator(".findings a").first.click()
+    assert report.locator("article:target h3").inner_text() == "Errors by group"
+    page.close()
