@@ -1,6 +1,5 @@
 """The columns that could be a cause: not ids, and not the answer under another name."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +7,13 @@ import pandas as pd
 
 from audit_core.analyses.causes.outcomes import people_in, row_errors
 from audit_core.arrays import Floats, Ints, Numbers
+from audit_core.data.column_names import may_name_subject, mentions, names_index
+from audit_core.data.dataset import Dataset
 from audit_core.data.grouping import Attribute
-from audit_core.data.groups import attribute_of
+from audit_core.data.groups import MOST_UNBANDED_VALUES, attribute_of
 from audit_core.data.table import Column
 from audit_core.errors import AuditError
+from audit_core.group import MISSING
 from audit_core.results.blocks import Table
 from audit_core.stats.verdicts import FEWEST_PEOPLE
 from audit_core.tasks.study import Study
@@ -24,6 +26,7 @@ _OUTCOME_WORDS = frozenset(
 # "Blur score" describes the capture, and is just what a user hopes to see named.
 _CAPTURE_WORDS = frozenset({"quality", "blur", "sharpness", "focus", "noise", "pose", "light"})
 _MOST_VALUES = 60
+_MOST_DESCRIBING_FEATURES = 40  # more than this are an embedding, not facts about a capture
 # The share of the variation in each that a column must account for to be taken as its copy.
 _COPY_OF_LABEL = 0.5
 _COPY_OF_OUTPUT = 0.8
@@ -33,6 +36,7 @@ _COPY_CORRELATION = 0.9
 @dataclass(frozen=True, eq=False)
 class Candidates:
     spare: tuple[Attribute, ...]
+    measured: tuple[Attribute, ...]  # features that may describe the capture, by their ranks
     left_out: dict[str, str]  # why, by column
 
     def left_out_table(self) -> pd.DataFrame:
@@ -52,27 +56,73 @@ def candidates(study: Study) -> Candidates:
 
 
 def _sort_columns(study: Study) -> Candidates:
-    usable, left_out = [], {}
+    spare, measured, left_out = [], [], {}
     for column in study.dataset.spare_columns:
-        found = _named_as_outcome(study, column) or _categories(study, column)
+        found = _named_as_outcome(study, column.name) or _categories(study, column)
+        numbers = column.numbers() if column.kind == "number" else None
         if isinstance(found, str):
             left_out[column.name] = found
-        elif reason := _copies(study, column, found):
+        elif reason := _copies(study, found, numbers):
             left_out[column.name] = reason
         else:
-            usable.append(found)
-    return Candidates(tuple(usable), left_out)
+            spare.append(found)
+    for name, values in _describing_features(study.dataset):
+        ranked = _by_rank(name, values)
+        if reason := _named_as_outcome(study, name) or _copies(study, ranked, values):
+            left_out[name] = reason
+        elif ranked.codes.min() < ranked.codes.max():
+            measured.append(ranked)
+    return Candidates(tuple(spare), tuple(measured), left_out)
 
 
-def _words(name: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+def features_are_incidental(data: Dataset) -> bool:
+    """Whether the features are just the numeric columns left over, which nothing was made from."""
+    return data.config.task in ("predictions", "quality") and not data.config.features
 
 
-def _named_as_outcome(study: Study, column: Column) -> str | None:
-    words = _words(column.name)
-    if words & _OUTCOME_WORDS and not words & _CAPTURE_WORDS:
+def _describing_features(data: Dataset) -> list[tuple[str, Floats]]:
+    """A device coded as 1 or 2 becomes a feature by default, and is a candidate all the same."""
+    if data.features is None:
+        return []
+    chosen = np.arange(len(data.feature_names))
+    if not features_are_incidental(data):
+        ordered = np.sort(data.features[:: max(1, data.rows // 200)], axis=0)
+        distinct = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
+        chosen = np.flatnonzero((distinct > 1) & (distinct <= min(6, len(ordered) // 5)))
+    if len(chosen) > _MOST_DESCRIBING_FEATURES:
+        return []
+    return [(data.feature_names[index], data.features[:, index].copy()) for index in chosen]
+
+
+def _by_rank(name: str, values: Floats) -> Attribute:
+    """Categories whose names hold no feature value."""
+    missing = np.isnan(values)
+    distinct = np.unique(values[~missing])
+    if len(distinct) > MOST_UNBANDED_VALUES:
+        names = [
+            f"in its {quarter} quarter" for quarter in ("lowest", "second", "third", "highest")
+        ]
+        edges = np.quantile(values[~missing], [0.25, 0.5, 0.75])
+    else:
+        names = [f"at its value {rank + 1} of {len(distinct)}" for rank in range(len(distinct))]
+        if len(names) > 1:
+            names[0], names[-1] = "at its lowest value", "at its highest value"
+        edges = distinct[:-1]
+    codes = np.where(missing, len(names), np.searchsorted(edges, values))
+    return Attribute(name, (*names, MISSING), codes)
+
+
+def condition_text(column: str, value: str) -> str:
+    """`device = old`, or for a feature `blur in its highest quarter`."""
+    return (
+        f"{column} {value}" if value.startswith(("in its ", "at its ")) else f"{column} = {value}"
+    )
+
+
+def _named_as_outcome(study: Study, name: str) -> str | None:
+    if mentions(name, _OUTCOME_WORDS) and not mentions(name, _CAPTURE_WORDS):
         return "It is named like an outcome."
-    if column.name.casefold() in {name.casefold() for name in study.dataset.classes}:
+    if name.casefold() in {each.casefold() for each in study.dataset.classes}:
         return "It is named after a class of the label."
     return None
 
@@ -105,8 +155,8 @@ def _is_serial(study: Study, column: Column) -> bool:
     distinct = len(pd.unique(numbers))
     if distinct <= 10 or (numbers % 1).any():
         return False
-    named = bool(_words(column.name) & {"id", "index", "subjectid"})
-    return named or (distinct >= study.dataset.people and np.ptp(numbers) < 1.2 * distinct)
+    named = may_name_subject(column.name) or names_index(column.name)
+    return named or bool(distinct >= study.dataset.people and np.ptp(numbers) < 1.2 * distinct)
 
 
 def _lump_rare(attribute: Attribute, shared: Numbers) -> Attribute:
@@ -121,7 +171,7 @@ def _lump_rare(attribute: Attribute, shared: Numbers) -> Attribute:
     return Attribute(attribute.name, values, code[attribute.codes])
 
 
-def _copies(study: Study, column: Column, attribute: Attribute) -> str | None:
+def _copies(study: Study, attribute: Attribute, numbers: Floats | None) -> str | None:
     data, codes = study.dataset, attribute.codes
     if data.label is not None and data.classes:
         if _impurity_explained(codes, data.label) >= _COPY_OF_LABEL:
@@ -131,11 +181,11 @@ def _copies(study: Study, column: Column, attribute: Attribute) -> str | None:
         for predicted in data.predictions.values():
             if _impurity_explained(codes, predicted) >= _COPY_OF_OUTPUT:
                 return "It largely repeats a prediction."
-    if column.kind == "number":
+    if numbers is not None:
         measured = {"the label": data.label} if data.label is not None and not data.classes else {}
         outputs = {**data.scores, **data.qualities, **({} if data.classes else data.predictions)}
         for name, values in (measured | outputs).items():
-            if abs(_correlation(column.numbers(), values)) >= _COPY_CORRELATION:
+            if abs(_correlation(numbers, values)) >= _COPY_CORRELATION:
                 return f"It largely repeats {name}."
     for trials in row_errors(study).values():
         if trials.metric.kind == "rate" and len(trials.row) > 0:

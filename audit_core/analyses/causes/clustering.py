@@ -15,7 +15,6 @@ _AXES = 10
 _MOST_CLUSTERS = 12
 _FIT_ROWS = 3_000
 _SILHOUETTE_ROWS = 1_000
-_BLOCK_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +29,7 @@ def cluster_rows(space: FeatureSpace, seed: int, progress: Progress) -> Clusteri
     """K-means on the leading principal axes, with the number that has the best silhouette."""
     axes, variance = principal_axes(space.standardised(space.rows), _AXES, seed)
     rows = np.arange(len(space.features))
-    step = max(1, _BLOCK_CELLS // len(space.columns))
-    blocks = np.split(rows, range(step, len(rows), step))
-    points = np.concatenate([space.standardised(block) @ axes for block in blocks])
+    points = np.concatenate([block @ axes for block in space.in_blocks(rows)])
 
     fitted = np.unique(points[np.random.default_rng(seed).permutation(rows)[:_FIT_ROWS]], axis=0)
     fitted = np.random.default_rng(seed).permutation(fitted)

@@ -20,6 +20,7 @@ from audit_core.analyses.causes.outcomes import (
     rates_of_parts,
     row_errors,
 )
+from audit_core.arrays import Bools
 from audit_core.data.grouping import Attribute
 from audit_core.errors import NotApplicableError
 from audit_core.group import Group
@@ -33,8 +34,12 @@ from audit_core.tasks.study import Study
 
 # How far a value's share in a cluster must exceed its share overall to describe the cluster.
 _TYPICAL = 0.2
+_UNSURE = (
+    "The model is unsure there and knows it, as where classes overlap: "
+    "better features or a second check of unsure cases would help."
+)
 _COLUMNS = ["cluster", "rows", "people", "distinct", "typical", "first_rows"]
-_ERROR_COLUMNS = ["metric", "estimate", "low", "high", "verdict"]
+_RATE_COLUMNS = ["metric", "estimate", "low", "high"]
 
 
 def run(study: Study, progress: Progress) -> Evidence:
@@ -51,7 +56,7 @@ def run(study: Study, progress: Progress) -> Evidence:
 
     trials = next(iter(row_errors(study).values()), None)
     findings = [] if trials is None else _judge(study, trials, clusters, lines, progress)
-    columns = _COLUMNS if trials is None else [*_COLUMNS, *_ERROR_COLUMNS]
+    columns = _COLUMNS if trials is None else [*_COLUMNS, *_RATE_COLUMNS, "verdict", "worse"]
     drawn = map_evidence(study, found, trials)
     tables = {"clusters": pd.DataFrame(lines, columns=columns), **drawn.tables}
     demographic = make_up[make_up["demographic"].astype(bool)]
@@ -65,13 +70,16 @@ def _make_up(study: Study, clusters: Attribute) -> pd.DataFrame:
     """For each cluster and each value of a column, its share of the cluster's people."""
     data, count = study.dataset, len(clusters.values)
     label = [] if (found := label_attribute(data)) is None else [found]
+    # Each person weighs one, spread over their rows: a stray row does not make them a member.
+    weight = 1 / data.rows_per_person[data.person]
     lines = []
     for column in (*data.attributes, *label, *candidates(study).spare):
         values = len(column.values)
-        crossed = people_in(data.person, clusters.codes * values + column.codes, count * values)
-        crossed = crossed.reshape(count, values)
-        share = crossed / crossed.sum(axis=1, keepdims=True)
-        everyone = people_in(data.person, column.codes, values)
+        slot = clusters.codes * values + column.codes
+        crossed = people_in(data.person, slot, count * values).reshape(count, values)
+        weighed = np.bincount(slot, weight, count * values).reshape(count, values)
+        share = weighed / weighed.sum(axis=1, keepdims=True)
+        everyone = weighed.sum(axis=0)
         lines += [
             (
                 clusters.values[cluster],
@@ -130,28 +138,41 @@ def _judge(
     findings = []
     for line in lines:
         name = line["cluster"]
-        line |= {key: rates[name][key] for key in _ERROR_COLUMNS[:-1] if name in rates}
+        line |= {key: rates[name][key] for key in _RATE_COLUMNS if name in rates}
         if name in gaps:
-            line["verdict"] = gaps[name]["verdict"]
+            line |= {key: gaps[name][key] for key in ("verdict", "worse")}
         if name in worse:
-            notable = line["distinct"] or is_worse(surprising.get(name))
-            findings.append(_finding(trials, line, gaps[name], notable))
+            if hard := _class_gathered(study, clusters.codes == names.index(name)):
+                why = f"It holds most rows of the class {hard}, so start with that class's errors."
+            elif line["distinct"] or is_worse(surprising.get(name)):
+                why = None
+            else:
+                why = _UNSURE
+            findings.append(_finding(trials, line, gaps[name], why))
     return sorted(findings, key=lambda finding: (finding.severity == "info", -finding.weight))
 
 
-def _finding(trials: Trials, line: Record, gap: Record, notable: bool) -> Finding:
+def _class_gathered(study: Study, inside: Bools) -> str | None:
+    """The class that a cluster amounts to, if any: then it is that class which is hard."""
+    data = study.dataset
+    if data.label is None or not data.classes:
+        return None
+    held = np.bincount(data.label[inside], minlength=len(data.classes))
+    most = int(held.argmax())
+    everywhere = np.count_nonzero(data.label == most)
+    rich = held[most] / held.sum() - everywhere / data.rows >= _TYPICAL
+    return data.classes[most] if rich and held[most] > everywhere / 2 else None
+
+
+def _finding(trials: Trials, line: Record, gap: Record, ordinary_reason: str | None) -> Finding:
     typical = f"It is rich in {line['typical']}" if line["typical"] else "No column describes it"
     text = (
         f"The {trials.metric.title} is worse in {line['cluster']} of the feature map: "
         f"{both_sides(gap, trials.metric)} elsewhere ({people(gap['people'])}). {typical}. "
     )
     weight = abs(gap["difference"])
-    if not notable:
-        text += (
-            "The model is unsure there and knows it, as where classes overlap: "
-            "better features or a second check of unsure cases would help."
-        )
-        return Finding("hard_region", "info", text, weight)
+    if ordinary_reason:
+        return Finding("hard_region", "info", text + ordinary_reason, weight)
     text += (
         f"Look at what its captures share (rows {line['first_rows']}), "
         "and record that as a column to audit."
@@ -182,7 +203,8 @@ def _blocks(trials: Trials | None, any_groups: bool) -> list[Block]:
     columns: dict[str, Format] = {"cluster": "text", "rows": "count", "people": "count"}
     if trials is not None:
         metric = trials.metric
-        columns |= dict.fromkeys(("estimate", "low", "high"), metric.format) | {"verdict": "text"}
+        columns |= dict.fromkeys(("estimate", "low", "high"), metric.format)
+        columns |= dict.fromkeys(("verdict", "worse"), "text")
         blocks.append(
             Chart(
                 title=f"The {metric.title} of each cluster",

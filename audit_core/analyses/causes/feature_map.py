@@ -1,4 +1,4 @@
-"""The features drawn flat, coloured in turn by cluster, group, label and error."""
+"""The features drawn flat, coloured in turn by cluster, error, group and label."""
 
 import numpy as np
 import pandas as pd
@@ -42,6 +42,7 @@ def _error_attribute(data: Dataset, trials: Trials) -> Attribute:
     count = np.bincount(trials.row, trials.count, data.rows)
     tested = count > 0
     mean = np.bincount(trials.row, harm(trials), data.rows)[tested] / count[tested]
+    codes: Ints
     if trials.metric.kind == "rate":
         names, codes = ("right", "wrong"), (mean >= 0.5).astype(np.intp)
     else:
@@ -54,13 +55,14 @@ def _error_attribute(data: Dataset, trials: Trials) -> Attribute:
 def map_evidence(study: Study, found: Clustering, trials: Trials | None) -> Evidence:
     data = study.dataset
     rows = np.random.default_rng(study.config.seed).permutation(data.rows)[:_POINTS]
-    colourings = [cluster_attribute(found), *data.attributes[:_MOST_ATTRIBUTES]]
-    if label := label_attribute(data):
-        colourings.append(label)
+    colourings = [cluster_attribute(found)]
     if trials is not None:
         colourings.append(_error_attribute(data, trials))
+    colourings += data.attributes[:_MOST_ATTRIBUTES]
+    if label := label_attribute(data):
+        colourings.append(label)
 
-    # Shared without row numbers, axes or scale, and coarsened: no feature can be read back.
+    # What is shared is rounded, and has no row numbers, units or axes to lead back to features.
     x, y = np.round(found.position[rows].astype(float) / found.position[:, 0].std(), 2).T
     points = pd.DataFrame({"x": x, "y": y, "row": data.row_numbers[rows]})
     views = []
@@ -81,8 +83,8 @@ def map_evidence(study: Study, found: Clustering, trials: Trials | None) -> Evid
         x=Axis(column="x", title="First principal axis", format="number"),
         y=Axis(column="y", title="Second principal axis", format="number"),
         series="colour",
-        caption=f"Rows with similar features lie close together. The two axes hold "
-        f"{found.variance_shown:.0%} of the variation, so rows that look close may not be.{sampled}",
+        caption=f"Similar rows lie close together. The two axes hold {found.variance_shown:.0%} "
+        f"of the variation, so rows that look close may not be.{sampled}",
     )
     table = pd.concat(views, ignore_index=True)
     return Evidence("", (), [chart], {"clusters_map": table}, {"clusters_map": ["row"]})

@@ -1,17 +1,20 @@
 """The features on one scale, cut to a sample that keeps the work to seconds."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Floats, Ints
+from audit_core.analyses.causes.candidates import candidates, features_are_incidental
+from audit_core.arrays import Bools, Floats, Ints
 from audit_core.data.dataset import Dataset
 from audit_core.errors import NotApplicableError
 from audit_core.tasks.study import Study
 
 _MOST_ROWS = 20_000
 _MOST_CELLS = 8_000_000
+_BLOCK_CELLS = 2_000_000
 # One wild value would otherwise own an axis of the map, and every distance.
 _CLIP = 6.0
 
@@ -30,19 +33,30 @@ class FeatureSpace:
         scaled = ((values - self.centre) / self.spread).astype(np.float32)
         return np.clip(np.nan_to_num(scaled, copy=False), -_CLIP, _CLIP, out=scaled)
 
+    def in_blocks(self, rows: Ints) -> Iterator[Floats]:
+        step = max(1, _BLOCK_CELLS // len(self.columns))
+        return (self.standardised(rows[at : at + step]) for at in range(0, len(rows), step))
+
 
 def feature_space(study: Study) -> FeatureSpace:
-    return study.shared("feature space", lambda: _measure(study.dataset))
+    return study.shared("feature space", lambda: _measure(study.dataset, unfit_features(study)))
 
 
-def _measure(data: Dataset) -> FeatureSpace:
+def unfit_features(study: Study) -> Bools:
+    """Of features that are only left-over columns, those that repeat an outcome."""
+    data = study.dataset
+    unfit = candidates(study).left_out if features_are_incidental(data) else {}
+    return np.array([name in unfit for name in data.feature_names], dtype=bool)
+
+
+def _measure(data: Dataset, unfit: Bools) -> FeatureSpace:
     assert data.features is not None
     most = int(np.clip(_MOST_CELLS // data.features.shape[1], 1_000, _MOST_ROWS))
     rows = _sample(data, most)
     values = data.features[rows]
-    columns = np.flatnonzero(np.fmax.reduce(values) > np.fmin.reduce(values))
+    columns = np.flatnonzero((np.fmax.reduce(values) > np.fmin.reduce(values)) & ~unfit)
     if len(columns) == 0:
-        raise NotApplicableError("No feature varies from row to row.")
+        raise NotApplicableError("Every feature is constant, or repeats an outcome.")
     values = values.take(columns, axis=1)
     centre, spread = np.nanmean(values, axis=0, dtype=float), np.nanstd(values, axis=0, dtype=float)
     return FeatureSpace(rows, columns, centre, spread, data.features)

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from audit_core.analyses.causes.feature_space import unfit_features
 from audit_core.analyses.causes.slice_search import Condition, row_scores
-from audit_core.arrays import Floats, Ints
+from audit_core.arrays import Bools, Floats, Ints
 from audit_core.data.dataset import Dataset
 from audit_core.results.wording import number
+from audit_core.tasks.study import Study
 
 _TAILS = {0.1: "tenth", 0.25: "quarter", 0.5: "half"}
 _MOST_FEATURES = 24
@@ -15,8 +17,9 @@ _BLOCK_CELLS = 2_000_000
 _SAME_MIX = 0.1
 
 
-def tail_conditions(data: Dataset, rows: Ints, excess: Floats) -> list[Condition]:
+def tail_conditions(study: Study, rows: Ints, excess: Floats) -> list[Condition]:
     """The tails and empty cells of the features where `excess`, one for each of `rows`, gathers."""
+    data = study.dataset
     if data.features is None:
         return []
     features, residual = data.features, (excess - excess.mean()).astype(np.float32)
@@ -27,7 +30,8 @@ def tail_conditions(data: Dataset, rows: Ints, excess: Floats) -> list[Condition
             for start in range(0, features.shape[1], step)
         ]
     )
-    best = np.sort(np.argsort(-promise, kind="stable")[:_MOST_FEATURES])
+    order = np.argsort(-promise, kind="stable")
+    best = np.sort(order[~unfit_features(study)[order]][:_MOST_FEATURES])
     return [
         condition
         for index in best
@@ -44,7 +48,7 @@ def _promise(values: Floats, residual: Floats) -> Floats:
     def edge(share: float) -> Floats:
         return np.asarray(ordered[(share * last).astype(int), np.arange(len(last))])
 
-    def score(mask: Floats) -> Floats:
+    def score(mask: Bools) -> Floats:
         total, size = weights @ mask.astype(np.float32)
         return row_scores(total, size, len(values))
 

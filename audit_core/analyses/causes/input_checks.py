@@ -103,7 +103,7 @@ def _conflict_blocks(data: Dataset) -> list[Block]:
         where={"set": tuple(range(1, 11))},
         kind="stacked",
         x=Axis(column="share", title="Share of the rows", format="percent"),
-        y=Axis(column="first_row", title="Rows equal to row"),
+        y=Axis(column="first_row", title="Row"),
         series="label",
     )
     return [chart, table] if data.classes else [table]
@@ -189,9 +189,9 @@ def check_copies(data: Dataset, sets: Ints | None) -> Check:
     captures = int(capture[-1]) + 1
     text = (
         f"{counted(captures, 'capture')} {'is' if captures == 1 else 'are each'} counted as more "
-        f"than one person: {named_rows(data, rows[capture == 0])}, for one, are equal in every "
-        "feature. That overstates the number of people, and can put one person on both sides of "
-        "a test. Merge the ids or drop the copies, then audit again."
+        f"than one person: {named_rows(data, rows[capture == 0])} are equal in every feature"
+        f"{', and so on' if captures > 1 else ''}. That overstates the number of people, and can "
+        "put one person on both sides of a test. Merge the ids or drop the copies."
     )
     block = Table(
         title="Equal captures under different ids",

@@ -1,11 +1,11 @@
 """Are labels or inputs wrong, and does a gap rest on those rows?"""
 
-
 import numpy as np
 import pandas as pd
 
 from audit_core.analyses.causes.confidence import beliefs, mean_by_row
 from audit_core.analyses.causes.conflicts import label_text
+from audit_core.analyses.causes.feature_space import feature_space
 from audit_core.analyses.causes.input_checks import (
     MOST_LINES,
     Check,
@@ -20,7 +20,7 @@ from audit_core.analyses.causes.outcomes import both_sides, gap_records, is_wors
 from audit_core.analyses.causes.suspect_inputs import equal_feature_sets
 from audit_core.analyses.causes.suspect_labels import LabelDoubts, doubt_classes, doubt_values
 from audit_core.analyses.causes.without_suspects import gaps_without
-from audit_core.arrays import Ints
+from audit_core.arrays import Bools, Ints
 from audit_core.errors import NotApplicableError
 from audit_core.measures.compare import compare
 from audit_core.measures.metrics import Metric
@@ -74,7 +74,8 @@ def run(study: Study, progress: Progress) -> Evidence:
             columns={"check": "text", "rows": "count", "people": "count", "result": "text"},
         )
     ]
-    for part in (*checks, again):
+    parts: list[Check | Evidence] = [*checks, again]
+    for part in parts:
         tables |= part.tables
         blocks += part.blocks
     private = {name: [c for c in _PRIVATE if c in table] for name, table in tables.items()}
@@ -91,7 +92,9 @@ def _summary(study: Study, checks: list[Check]) -> pd.DataFrame:
         result = "None found."
         if len(check.rows):
             alarming = any(finding.severity != "info" for finding in check.findings)
-            result = "Found: see below." if alarming else "Too few to matter; listed below."
+            result = (
+                "Found: see below." if alarming else "Not enough to prove a fault; listed below."
+            )
         count = len(np.unique(study.dataset.person[check.rows]))
         lines.append((check.title, len(check.rows), count, result))
     return pd.DataFrame(lines, columns=["check", "rows", "people", "result"])
@@ -102,8 +105,8 @@ def _all_clear(checks: list[Check]) -> str:
     if made == len(checks):
         return "No labels or inputs look wrong, so look elsewhere for the cause of any gap."
     return (
-        f"Nothing looks wrong in the {counted(made, 'check')} that this data allows, "
-        f"out of {len(checks)}; the table says what the others need."
+        f"This data allows {made} of the {len(checks)} checks, and nothing looks wrong there; "
+        "the table says what is missing for the rest."
     )
 
 
@@ -123,8 +126,17 @@ def _doubts(study: Study, progress: Progress) -> tuple[Ints, LabelDoubts] | str:
     found = beliefs(study, progress)
     if found is None:
         return "It needs probabilities (--score), not just predicted classes."
-    rows = found.row
-    return rows, doubt_classes(found.probabilities, data.label[rows], data.person[rows])
+    rows, ordinary = found.row, _ordinary(study, found.row)
+    return rows, doubt_classes(found.probabilities, data.label[rows], data.person[rows], ordinary)
+
+
+def _ordinary(study: Study, rows: Ints) -> Bools | None:
+    """The two thirds of the rows that lie nearest to the centre of the features."""
+    if study.config.task != "classify":
+        return None
+    blocks = feature_space(study).in_blocks(rows)
+    radius = np.concatenate([np.einsum("ij,ij->i", block, block) for block in blocks])
+    return np.asarray(radius <= np.quantile(radius, 2 / 3))
 
 
 def _check_labels(study: Study, progress: Progress) -> Check:
@@ -168,8 +180,8 @@ def _label_finding(study: Study, rows: Ints, doubts: LabelDoubts) -> Finding:
         return Finding("suspect_labels", "low", text)
     if not doubts.proved:
         text = (
-            "There is no sign of widespread wrong labels. The model firmly contradicts only "
-            f"{count}; if you check any, start with {named_rows(data, rows[:3])}."
+            f"Wrong labels are not shown to be common. The model firmly contradicts {count}; "
+            f"hard captures can do that too. To be sure, look at {named_rows(data, rows[:3])}."
         )
         return Finding("few_suspect_labels", "info", text)
     text = (

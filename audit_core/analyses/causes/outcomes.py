@@ -33,7 +33,8 @@ def row_errors(study: Study) -> dict[str, Trials]:
 
 def harm(trials: Trials) -> Floats:
     """Each entry's outcome, signed so that more is worse."""
-    return np.asarray(trials.outcome, dtype=float) * (1 if trials.metric.higher_is_worse else -1)
+    outcome = np.asarray(trials.outcome, dtype=float)
+    return outcome if trials.metric.higher_is_worse else -outcome
 
 
 def holding_equal(trials: Trials, codes: Ints) -> Trials:

@@ -86,7 +86,7 @@ def _finding(study: Study, name: str, found: Revealed) -> Finding:
         f"The features reveal {name}{' only faintly' if auc < _WEAK_AUC else ''}: given one row "
         f"of {best['group'].name} and one of somebody else, they tell which is which "
         f"{percent(auc)} of the time ({span(top['low'], top['high'], 'percent')}; guessing gives "
-        f"50%; {people(best['people'])} in the group). "
+        f"50%; {people(best['people'])} of the group tested). "
     )
     if len(carriers):
         text += f"Most telling: {listed(list(carriers['feature'].head(3)))}. "
@@ -98,7 +98,7 @@ def _finding(study: Study, name: str, found: Revealed) -> Finding:
     if has_gap and study.config.task in ("classify", "regress"):
         text += f"Since {name} has a gap, see what dropping proxies buys (--analysis mitigation)."
     else:
-        text += f"Protect the features as you would {name} itself."
+        text += f"Dropping the column does not hide {name}: guard the features as closely."
     return Finding("proxy", "medium" if has_gap and auc >= _STRONG_AUC else "low", text, weight=auc)
 
 
@@ -156,7 +156,8 @@ def _identity(study: Study, space: FeatureSpace) -> Evidence:
         answer = f"They re-identify a person {percent(overall['estimate'])} of the time."
         advice = "Removing names does not make this table anonymous: share it as personal data."
         intended = study.config.task in ("verify", "identify")
-        text = f"The features can act as an ID. {text} {advice}"
+        role = "can act as an ID" if overall["estimate"] >= 0.4 else "help to identify people"
+        text = f"The features {role}. {text} {advice}"
         findings.append(Finding("reidentifiable", "info" if intended else "low", text))
     if not study.dataset.attributes:
         answer = answer.replace("They", "The features", 1)

@@ -82,7 +82,7 @@ def reveal(sample: Sample, attribute: Attribute, attributes: int, seed: int) -> 
 
     groups, features = [], []
     for index, code in enumerate(tested):
-        group = {"group": _group(attribute, code)}
+        group = {"group": Group({attribute.name: attribute.values[code]})}
         inside, (columns, higher) = codes == code, carried[index]
         found = _auc(scores[:, index], inside, sample, sample.fold)
         found["people"] = sizes[code]
@@ -97,10 +97,6 @@ def reveal(sample: Sample, attribute: Attribute, attributes: int, seed: int) -> 
         pd.DataFrame(groups, columns=["group", *shared, "p_value", "revealed"]),
         pd.DataFrame(features, columns=["group", "feature", *shared, "direction"]),
     )
-
-
-def _group(attribute: Attribute, code: int) -> Group:
-    return Group({attribute.name: attribute.values[code]})
 
 
 def _auc(score: Floats, inside: Bools, sample: Sample, fold: Ints | None) -> Record:
@@ -129,7 +125,7 @@ class _Ridge:
         self._inverses = np.linalg.inv(grams.sum(axis=0) - grams + penalty).astype(np.float32)
 
     def _fit(self, targets: Bools) -> tuple[Floats, Floats]:
-        """Folds × inputs × targets: each fold's cross-products, and the weights fitted without it."""
+        """Folds × inputs × targets: a fold's cross-products, and the weights fitted without it."""
         products = []
         for units, means in zip(self._units, self._means, strict=True):
             part = targets[units].astype(np.float32)

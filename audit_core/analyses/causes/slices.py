@@ -60,7 +60,7 @@ def run(study: Study, progress: Progress) -> Evidence:
     sought = np.random.default_rng(study.config.seed).permutation(sought)[:_SEARCH_ENTRIES]
 
     columns = _column_conditions(study)
-    tails = tail_conditions(data, trials.row[sought], _excess(known, sought))
+    tails = tail_conditions(study, trials.row[sought], _excess(known, sought))
     progress(_STEP, 0.3)
     # Every classifier errs most near its boundary. A feature that bears on the label would only
     # find that again, so its slices must be worse than the model's own confidence foretells.
@@ -81,7 +81,7 @@ def run(study: Study, progress: Progress) -> Evidence:
         left = ~np.any([members(each, trials.row) for each in confirmed], axis=0)
         left = np.broadcast_to(left, len(trials.row))
         sought = sought[left[sought]]
-        tails = tail_conditions(data, trials.row[sought], _excess(surprise, sought))
+        tails = tail_conditions(study, trials.row[sought], _excess(surprise, sought))
         further = _search([*columns, *tails], surprise, sought)
         confirmed += _confirm(study, surprise.select(~searching & left), further)
         found += further
@@ -153,11 +153,11 @@ def _evidence(study: Study, trials: Trials, confirmed: list[Slice], tried: int) 
     metric, raw = trials.metric, replace(trials, stratum=None)
     everyone = rates_of_parts(raw, np.zeros(len(raw.row), dtype=np.intp), ["all"])[0]
     lines: list[Record] = []
-    findings = []
+    findings: list[Finding] = []
     for each in confirmed:
         inside = members(each, trials.row)
         gap = compare_sides(study, raw, inside)
-        if gap is None or not gap["worse"]:
+        if gap is None or not is_worse(gap):
             continue
         name = " and ".join(condition.text for condition in each)
         own = rates_of_parts(raw, inside.astype(np.intp), [_REST, name])[1]

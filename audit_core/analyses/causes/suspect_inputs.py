@@ -15,7 +15,7 @@ from audit_core.group import MISSING
 _SAMPLE_CELLS = 1_000_000
 _BLOCK_CELLS = 2_000_000
 _FEWEST_VALUES = 20
-_POWERS = (1.0, 0.5, 0.01)  # as they are, roots, and in effect logarithms
+_POWERS = (1.0, 0.5, 0.25, 0.01)  # as they are, roots, and in effect logarithms
 # A true value is rarely at the very edge of its column, but must be allowed to be.
 _USUAL_DEVIATIONS = 3.0
 
@@ -38,7 +38,9 @@ def decimal_slips(values: Floats, seed: int) -> Slips:
     rows, columns = values.shape
     size = min(rows, max(1_000, _SAMPLE_CELLS // columns))
     sample = values[np.random.default_rng(seed).choice(rows, size, replace=False)]
-    found = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))]
+    found: list[tuple[Ints, Ints, Floats]] = [
+        (np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))
+    ]
     limit = float(-ndtri(0.0025 / values.size))
     # A signed or mostly empty column has no order of magnitude to be off from.
     positive = (sample > 0).sum(axis=0)
@@ -69,15 +71,22 @@ def _column_slips(values: Floats, sample: Floats, limit: float) -> tuple[Ints, F
     far = np.flatnonzero((values > value_at(limit)) | ((values < value_at(-limit)) & (values > 0)))
     steps = np.round(np.log10(values[far].astype(float) / median))
     mended = values[far] / 10**steps
-    usual = (mended >= value_at(-_USUAL_DEVIATIONS)) & (mended <= value_at(_USUAL_DEVIATIONS))
-    fits = usual & (steps != 0) & (np.abs(steps) <= 3)
+    least, most = value_at(-_USUAL_DEVIATIONS), value_at(_USUAL_DEVIATIONS)
+    fits = (mended >= least) & (mended <= most) & (steps != 0) & (np.abs(steps) <= 3)
+
+    unusual = np.count_nonzero((values > 0) & ((values < least) | (values > most)))
+    expected = 0.0027 * len(values)  # of a normal column
+    heavy_tailed = unusual - 1.5 * fits.sum() > expected + 2 * np.sqrt(expected)
     for side in (1, -1):
         beyond = fits & (np.sign(steps) == side)
         if beyond.any():
             nearest = side * (side * values[far[beyond]]).min()
-            edges = sorted((nearest, nearest / 1.6**side))
-            tail = np.count_nonzero((values > edges[0]) & (values < edges[1]))
-            if 2 * tail > beyond.sum():
+            clear_to = nearest / 1.6**side
+            if heavy_tailed:
+                halfway = value_at(((nearest / median) ** power - 1) / deviation / 2)
+                clear_to = side * min(side * clear_to, side * halfway)
+            low, high = sorted((nearest, clear_to))
+            if 2 * np.count_nonzero((values > low) & (values < high)) > beyond.sum():
                 fits &= ~beyond
     return far[fits], 10 ** steps[fits]
 
@@ -87,10 +96,12 @@ def changing_demographics(data: Dataset) -> dict[str, Ints]:
 
     Bands of a number are passed over, since people do grow older.
     """
+    config = data.config
     found = {
         attribute.name: _odd_rows(data, attribute)
         for attribute in data.attributes
-        if attribute.name not in data.config.bins and attribute.name != data.config.label
+        if not config.bins.get(attribute.name)
+        and attribute.name not in (config.label, config.session)
     }
     return {name: rows for name, rows in found.items() if len(rows)}
 
@@ -101,7 +112,7 @@ def _odd_rows(data: Dataset, attribute: Attribute) -> Ints:
     person = data.person[rows].astype(np.int64)
     pair, pairs = pd.factorize(person * values + attribute.codes[rows])
     changing = np.count_nonzero(np.bincount(pairs // values) > 1)
-    if changing == 0 or changing > max(1, 0.1 * np.count_nonzero(data.rows_per_person > 1)):
+    if changing == 0 or changing > max(1, np.count_nonzero(data.rows_per_person > 1) / 4):
         return rows[:0]
     size = np.bincount(pair)[pair]
     commonest = np.zeros(data.people, dtype=np.intp)

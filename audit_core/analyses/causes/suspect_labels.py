@@ -14,6 +14,7 @@ SUSPECT_CHANCE = 0.3
 # Until noise is proved, labels are presumed to be nearly all right.
 _PRESUMED_NOISE = 0.005
 _MOST_NOISE = 0.45
+_SURE = 0.95
 _FIT_CELLS = 200_000
 _FAR_MISS = 6.0  # in robust standard deviations
 
@@ -27,12 +28,15 @@ class LabelDoubts:
     noise: float  # the estimated share of wrong labels
 
 
-def doubt_classes(probabilities: Floats, label: Ints, person: Ints) -> LabelDoubts:
+def doubt_classes(
+    probabilities: Floats, label: Ints, person: Ints, ordinary: Bools | None = None
+) -> LabelDoubts:
     """Fit P(label | x) = (1 − ε)·p + ε·(1 − p)/(K − 1), where p is the model's probability of
     that label, sharpened by a temperature; Bayes' rule then gives each label's chance to be wrong.
 
     Where classes merely overlap, errors die out as the model grows surer. Wrong labels leave a
-    floor of ε that no certainty removes, and only that floor counts as proof.
+    floor of ε that no certainty removes, and only that floor counts as proof. Noisy
+    captures mislead a sure model too, so the floor must also show in the `ordinary` rows.
     """
     rows, classes = probabilities.shape
     logs = np.log(np.maximum(probabilities, 1e-30), dtype=float)
@@ -43,7 +47,11 @@ def doubt_classes(probabilities: Floats, label: Ints, person: Ints) -> LabelDoub
     trials = np.bincount(person)
     gain = np.log(right + wrong) - np.log(np.add(*_likelihoods(clean, logs, label)))
     fits_better = mean_estimate(Tally(np.bincount(person, gain), trials)).limits(0.9)[0] > 0
-    proved = bool(fits_better and _errs_when_surest(_sharpened(noisy, logs), label, person))
+    parts: list[slice | Bools] = [slice(None)] if ordinary is None else [slice(None), ordinary]
+    proved = bool(fits_better) and all(
+        _errs_when_surest(_sharpened(noisy, logs[part]), label[part], person[part])
+        for part in parts
+    )
     if not proved:
         presumed = _fit(logs[fitted], label[fitted], _PRESUMED_NOISE)
         right, wrong = _likelihoods(presumed, logs, label)
@@ -56,11 +64,11 @@ def doubt_classes(probabilities: Floats, label: Ints, person: Ints) -> LabelDoub
 
 
 def _sharpened(parameters: Floats, logs: Floats) -> Floats:
-    scaled = np.exp(parameters[1]) * logs
+    scaled: Floats = np.exp(parameters[1]) * logs
     # Costs or a shifted base rate tilt a two-class score, which a temperature cannot undo.
     if logs.shape[1] == 2:
         scaled[:, 1] += parameters[2]
-    return scaled  # type: ignore[no-any-return]
+    return scaled
 
 
 def _likelihoods(parameters: Floats, logs: Floats, label: Ints) -> tuple[Floats, Floats]:
@@ -83,9 +91,11 @@ def _fit(logs: Floats, label: Ints, most_noise: float) -> Floats:
 
 
 def _errs_when_surest(logs: Floats, label: Ints, person: Ints) -> bool:
-    """Whether the surest third of the rows is still contradicted more than now and then."""
+    """Whether the surest third of the rows is sure, yet contradicted more than now and then."""
     runner_up, best = np.partition(logs, -2, axis=1)[:, -2:].T
     surest = best - runner_up >= np.quantile(best - runner_up, 2 / 3)
+    if softmax(logs[surest], axis=1).max(axis=1).mean() < _SURE:
+        return False
     missed = logs[surest].argmax(axis=1) != label[surest]
     tally = Tally(np.bincount(person[surest], missed), np.bincount(person[surest]))
     return bool(rate_estimate(tally).limits()[0] > _PRESUMED_NOISE)

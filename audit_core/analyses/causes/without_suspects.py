@@ -3,6 +3,7 @@
 import pandas as pd
 
 from audit_core.analyses.causes.outcomes import (
+    Record,
     against_name,
     both_sides,
     gap_records,
@@ -58,7 +59,7 @@ def gaps_without(study: Study, suspect: Bools, alarming: bool) -> Evidence:
         high="high",
         people="people",
         caption="Nothing is trained again. Suspect labels are picked from the model's errors, so "
-        "leaving them out always flatters it: this is the best that checking them could bring.",
+        "leaving them out always flatters it.",
     )
     behind = Table(
         title="Gaps with and without the suspect rows",
@@ -72,6 +73,12 @@ def gaps_without(study: Study, suspect: Bools, alarming: bool) -> Evidence:
     return Evidence("", findings, [chart, behind], tables)
 
 
+def _mostly_gone(gap: Record, now: Record) -> bool:
+    """Dropping errors narrows every difference, so the ratio must fall as well."""
+    ratio_stays = now["error_ratio"] - 1 > (gap["error_ratio"] - 1) / 2
+    return bool(now["difference"] / gap["difference"] <= 0.5 and not ratio_stays)
+
+
 def _findings(study: Study, after: pd.DataFrame, suspects: int) -> list[Finding]:
     errors = row_errors(study)
     again = {(gap["metric"], gap["group"], gap["against"]): gap for gap in gap_records(after)}
@@ -83,7 +90,7 @@ def _findings(study: Study, after: pd.DataFrame, suspects: int) -> list[Finding]
         metric = errors[gap["metric"]].metric
         against = "" if gap["against"] is None else f" against {against_name(gap)}"
         name = f"{metric.title} for {gap['group'].name}{against}"
-        if now["difference"] / gap["difference"] <= 0.5:
+        if _mostly_gone(gap, now):
             gone.append(f"{name} (from {both_sides(gap, metric)} to {both_sides(now, metric)})")
         elif is_worse(now):
             stay.append(name)

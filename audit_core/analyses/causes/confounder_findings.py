@@ -1,0 +1,139 @@
+"""What standardising showed, in a few sentences."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from audit_core.analyses.causes.candidates import condition_text
+from audit_core.analyses.causes.outcomes import Record, against_name, harm
+from audit_core.analyses.causes.shrinkage import value_shares
+from audit_core.arrays import Bools
+from audit_core.data.grouping import Attribute
+from audit_core.group import Group
+from audit_core.measures.trials import Trials
+from audit_core.results.section import Finding
+from audit_core.results.wording import counted, formatted, listed, people, percent, span
+
+PART = 0.25  # the share of a gap that must go before a column is worth naming
+EXPLAINS, EXPLAINS_PART = "explains most of it", "explains part of it"
+UNCLEAR, NO_OVERLAP, REMAINS = "unclear", "too little overlap", "most of it remains"
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """One gap, and the trials of its two sides."""
+
+    gap: Record
+    trials: Trials
+    inside: Bools
+    columns: list[Attribute]
+
+    @property
+    def title(self) -> str:
+        gap = self.gap
+        return f"{self.trials.metric.title} for {gap['group'].name} against {against_name(gap)}"
+
+    @property
+    def subject(self) -> str:
+        against = "" if self.gap["against"] is None else f" against {against_name(self.gap)}"
+        return f"the gap in {self.trials.metric.title} for {self.gap['group'].name}{against}"
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    question: Question
+    before: Record
+    tried: list[Record]  # one for each column
+
+    @property
+    def named(self) -> list[Record]:
+        """The surest first, not the largest: a noisy stand-in can overshoot the real cause."""
+        rows = [row for row in self.tried if row["reading"] in (EXPLAINS, EXPLAINS_PART)]
+        return sorted(rows, key=lambda row: (row["reading"] != EXPLAINS, row["p_value"]))
+
+
+def confounder_findings(answers: list[Answer]) -> list[Finding]:
+    """One for each group and cause, however many metrics show it."""
+    causes: dict[tuple[Group, str], list[Answer]] = {}
+    for answer in answers:
+        if answer.named:
+            key = answer.question.gap["group"], answer.named[0]["column"]
+            causes.setdefault(key, []).append(answer)
+    findings = [_named(first, alike) for first, *alike in causes.values()]
+    # A cause found on one metric is not taken back because a rarer one is too noisy to show it.
+    traced = {group for group, _ in causes}
+    rest = [answer for answer in answers if answer.question.gap["group"] not in traced]
+    return [*findings, *_no_overlap(rest), *_unexplained(rest)]
+
+
+def _columns(answers: list[Answer], *readings: str) -> tuple[list[str], str]:
+    """The columns with one of these readings, and the gaps that they have it for."""
+    pairs = [
+        (row["column"], answer.question.subject)
+        for answer in answers
+        for row in answer.tried
+        if row["reading"] in readings
+    ]
+    columns = list(dict.fromkeys(column for column, _ in pairs))
+    subjects = list(dict.fromkeys(subject for _, subject in pairs))
+    more = f", or {counted(len(subjects) - 1, 'other gap')}" if len(subjects) > 1 else ""
+    return columns, "".join(subjects[:1]) + more
+
+
+def _no_overlap(answers: list[Answer]) -> list[Finding]:
+    apart, gaps = _columns(answers, NO_OVERLAP)
+    if not apart:
+        return []
+    text = (
+        f"There is no telling whether {listed(apart)} "
+        f"{'explains' if len(apart) == 1 else 'explain'} {gaps}: the two sides hardly ever share "
+        "a value. If that could matter, capture both sides under the same conditions."
+    )
+    return [Finding("confounder_no_overlap", "low", text)]
+
+
+def _unexplained(answers: list[Answer]) -> list[Finding]:
+    tried, gaps = _columns(answers, REMAINS, UNCLEAR)
+    if not tried:
+        return []
+    maybe = [row["column"] for a in answers for row in a.tried if row["explained"] >= PART]
+    advice = (
+        f"Holding {listed(list(dict.fromkeys(maybe)), 3)} equal narrows it, but by no more than "
+        "chance allows; more people would tell."
+        if maybe
+        else "Look for the cause in the model, its training data or something not recorded."
+    )
+    which = listed(tried) if len(tried) <= 3 else counted(len(tried), "column")
+    text = f"Nothing tried ({which}) is shown to explain much of {gaps}. {advice}"
+    return [Finding("gap_unexplained", "info", text)]
+
+
+def _named(answer: Answer, alike: list[Answer]) -> Finding:
+    question, before, after = answer.question, answer.before, answer.named[0]
+    others = [row["column"] for row in answer.named[1:]]
+    trials, inside = question.trials, question.inside
+    column = next(column for column in question.columns if column.name == after["column"])
+    codes = column.codes[trials.row]
+    mine, theirs = (value_shares(trials, side, codes) for side in (inside, ~inside))
+    counts, harms = np.bincount(codes, trials.count), np.bincount(codes, harm(trials))
+    excess = np.divide(harms, counts, out=np.zeros(len(counts)), where=counts > 0)
+    excess -= harms.sum() / counts.sum()
+    worst = int(np.argmax((mine - theirs) * excess * (mine > theirs)))
+    condition = condition_text(column.name, column.values[worst])
+
+    style = trials.metric.difference_format
+    most = after["reading"] == EXPLAINS
+    remains = "some gap remains" if after["differs"] and after["worse"] else "no gap is proved"
+    text = (
+        f"The column {column.name} explains {'most' if most else 'part'} of {question.subject}. "
+        f"Results are worse with {condition}, which has {percent(mine[worst])} of this group's "
+        f"trials and {percent(theirs[worst])} of the others'. Like for like, the gap goes from "
+        f"{formatted(before['difference'], style)} to {formatted(after['difference'], style)} "
+        f"({span(after['low'], after['high'], style)}; {people(after['people'])}), and {remains}. "
+    )
+    if alike:
+        text += f"The same goes for the {listed([a.question.trials.metric.title for a in alike])}. "
+    if others:
+        text += f"The gap also shrinks with {listed(others, 3)} held equal. "
+    text += f"Improve the results with {condition} first."
+    return Finding("confounder", "medium", text, weight=min(after["explained"], 1.0))

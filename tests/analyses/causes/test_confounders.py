@@ -1,0 +1,116 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from audit_core.analyses.registry import OPTIONAL
+from audit_core.data.examples import EXAMPLES
+from audit_core.progress import silent
+from tests.analyses.causes.builders import (
+    alarms,
+    captures,
+    evidence_of,
+    most_false_alarms,
+    section_of,
+    study_of,
+    with_guesses,
+)
+
+
+def women_on_the_old_device(seed):
+    table = captures(seed, people=400)
+    old = np.random.default_rng(seed + 1).random(len(table)) < np.where(table.sex == "f", 0.8, 0.2)
+    return table.assign(device=np.where(old, "old", "new"))
+
+
+def old_device_fails(seed):
+    table = women_on_the_old_device(seed)
+    return with_guesses(table, np.where(table.device == "old", 0.35, 0.05), seed)
+
+
+def readings(evidence, metric="error_rate"):
+    table = evidence.tables["confounders"]
+    return table[table.metric == metric].set_index("column")
+
+
+def test_a_device_that_causes_the_gap_is_named_and_the_site_is_not():
+    evidence = evidence_of("confounders", old_device_fails(0))
+    assert [finding.code for finding in evidence.findings] == ["confounder"]
+    assert "device = old" in evidence.answer and "site" not in evidence.answer
+    device = readings(evidence).loc["device"]
+    assert device.low < 0 < device.high
+    assert readings(evidence).loc["site"].low > 0
+
+
+def test_a_device_coded_as_a_number_is_named_without_its_value():
+    table = old_device_fails(0)
+    table["device"] = np.where(table.device == "old", 731, 2)
+    answer = evidence_of("confounders", table).answer
+    assert "device at its highest value" in answer and "731" not in answer
+
+
+def test_the_standardised_gap_matches_a_hand_calculation():
+    # Both sexes err at 40% on the old device and 10% on the new; raw, 34% against 16%.
+    cells = [("f", "old", 400, 160), ("f", "new", 100, 10), ("m", "old", 100, 40)]
+    cells.append(("m", "new", 400, 40))
+    table = pd.DataFrame(
+        [(sex, device, i % 2, i < wrong) for sex, device, n, wrong in cells for i in range(n)],
+        columns=["sex", "device", "label", "wrong"],
+    )
+    table["guess"] = table.label ^ table.pop("wrong")
+    found = readings(evidence_of("confounders", table, subject=None))
+    assert found.difference["(nothing)"] == pytest.approx(0.18)
+    assert found.difference["device"] == pytest.approx(0, abs=1e-12)
+    assert found.overlap["device"] == pytest.approx(0.4)
+
+
+def test_a_column_that_follows_the_group_but_not_the_errors_is_seldom_named():
+    named, runs = 0, 60
+    for seed in range(runs):
+        table = women_on_the_old_device(seed)
+        table = with_guesses(table, np.where(table.sex == "f", 0.2, 0.1), seed)
+        named += bool(alarms(evidence_of("confounders", table)))
+    assert named <= most_false_alarms(runs)
+
+
+def test_groups_that_never_share_a_device_cannot_be_told_from_it():
+    table = captures(0, people=400)
+    table["device"] = np.where(table.sex == "f", "old", "new")
+    evidence = evidence_of("confounders", with_guesses(table, 0.05 + 0.2 * (table.sex == "f"), 0))
+    assert list(alarms(evidence)) == ["confounder_no_overlap"]
+    assert np.isnan(readings(evidence).difference["device"])
+
+
+def test_outcomes_copies_and_ids_are_never_causes():
+    table = old_device_fails(0)
+    table = table.assign(
+        correct=np.where(table.label == table.guess, "y", "n"),
+        flag=np.where(table.label == table.guess, "ok", "bad"),
+        kind=table.label.map({0: "spoof", 1: "live"}),
+        said=table.guess.map({0: "no", 1: "yes"}),
+        path=[f"images/{index}.png" for index in range(len(table))],
+    )
+    evidence = evidence_of("confounders", table)
+    left_out = set(evidence.tables["confounders_left_out"].column)
+    assert left_out == {"correct", "flag", "kind", "said", "path"}
+    assert set(readings(evidence).index) == {"(nothing)", "device", "site"}
+
+
+def test_a_gap_in_quality_is_traced_to_its_device():
+    table = women_on_the_old_device(0)[["id", "sex", "site", "device"]]
+    noise = np.random.default_rng(0).uniform(-0.05, 0.05, len(table))
+    table["iou"] = np.where(table.device == "old", 0.7, 0.9) + noise
+    evidence = evidence_of("confounders", table, label=None, qualities=["iou"])
+    assert "device = old" in alarms(evidence)["confounder"]
+
+
+def test_without_another_column_it_says_what_to_add():
+    section = section_of("confounders", old_device_fails(0).drop(columns=["site", "device"]))
+    assert not section.applies and "no other column" in section.evidence.answer
+
+
+def test_iris_brazil_is_blamed_on_the_device_and_not_on_its_labels():
+    example = EXAMPLES["iris-brazil"]
+    study = study_of(example.build(), **dict(example.config))
+    found = alarms(OPTIONAL["confounders"].run(study, silent).evidence)
+    assert "The column device explains most" in found["confounder"]
+    assert not alarms(OPTIONAL["label-noise"].run(study, silent).evidence)

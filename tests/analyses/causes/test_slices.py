@@ -1,0 +1,57 @@
+import numpy as np
+
+from tests.analyses.causes.builders import alarms, captures, evidence_of, section_of, with_guesses
+
+
+def slices_of(evidence):
+    return list(evidence.tables["slices"]["slice"][:-1])
+
+
+def test_a_crossing_of_two_spare_columns_is_found_and_measured_on_half_of_the_people():
+    table = captures(0, people=800)
+    hidden = (table.site == "north") & (table.device == "old")
+    evidence = evidence_of("slices", with_guesses(table, np.where(hidden, 0.5, 0.05), 0))
+    assert slices_of(evidence) == ["site = north and device = old"]
+    found, everyone = evidence.tables["slices"].itertuples()
+    assert found.low < 0.5 < found.high and everyone.people == 400
+
+
+def test_a_weak_tail_of_a_feature_is_named_without_its_threshold():
+    table = captures(0, people=800, separation=4)
+    table["x4"] += 7000
+    broken = table.x4 > table.x4.quantile(0.75)
+    table.loc[broken, ["x0", "x1"]] = np.random.default_rng(1).normal(size=(broken.sum(), 2))
+    evidence = evidence_of("slices", table)
+    assert slices_of(evidence)[0] == "x4 in its highest quarter"
+    assert "7,00" in evidence.tables["slices"].thresholds[0] and "7,00" not in evidence.answer
+    assert evidence.private["slices"] == ["thresholds"]
+
+
+def test_large_misses_of_a_regression_are_traced_to_a_site():
+    table = captures(0, people=400)
+    noise = np.random.default_rng(1).normal(size=len(table))
+    table["label"] = table.x2 + noise * np.where(table.site == "east", 3, 1)
+    assert slices_of(evidence_of("slices", table)) == ["site = east"]
+
+
+def test_a_known_gap_is_not_found_again_under_another_name():
+    table = captures(0, people=800)
+    table["ward"] = np.where(table.sex == "f", "maternity", "general")
+    table = with_guesses(table, np.where(table.sex == "f", 0.3, 0.05), 0)
+    assert not alarms(evidence_of("slices", table))
+
+
+def test_the_boundary_between_classes_is_no_slice_however_many_people_there_are():
+    assert not alarms(evidence_of("slices", captures(0, people=4000)))
+
+
+def test_one_person_who_always_fails_is_no_slice():
+    table = captures(0, people=60, each=40)
+    unlucky = table.id == "person-0003"
+    table["site"] = np.where(unlucky, "north", table.site)
+    assert not alarms(evidence_of("slices", with_guesses(table, np.where(unlucky, 1, 0.01), 0)))
+
+
+def test_too_few_people_to_halve_is_said():
+    section = section_of("slices", with_guesses(captures(0, people=12), 0.2, 0))
+    assert not section.applies and "20 people" in section.evidence.answer
