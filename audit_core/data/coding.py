@@ -1,12 +1,12 @@
 """Small steps on coded columns that labels, groups and subjects share."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 
 import numpy as np
 
-from audit_core.arrays import Bools, Ints
+from audit_core.arrays import Bools, Floats, Ints
 from audit_core.data.spelling import spelling_key
 from audit_core.data.table import Coded, Column
 from audit_core.errors import AuditError
@@ -26,6 +26,22 @@ def categories(column: Column) -> Coded:
     # A word that comes often, such as `other` among the codes 1 to 6, is a category of its own.
     strays = words[counts < max(3, 0.01 * len(coded.codes))]
     return Coded(coded.values, np.where(np.isin(coded.codes, strays), -1, coded.codes))
+
+
+def is_continuous(column: Column) -> bool:
+    """Whether it holds numbers with fractions, or lists."""
+    if column.kind != "number":
+        return column.kind == "vector"
+    values = column.numbers()
+    # A measurement shows a fraction at once, which spares a pass over it.
+    if any(value % 1 > 0 for value in values[:8].tolist()):
+        return True
+    return any((np.floor(part) < part).any() for part in _blocks(values))
+
+
+def _blocks(values: Floats) -> Iterator[Floats]:
+    # Pieces that stay in the processor's cache.
+    return (values[start : start + 2**15] for start in range(0, len(values), 2**15))
 
 
 def recode(codes: Ints, new_code: Sequence[int] | Ints, empty: int = -1) -> Ints:

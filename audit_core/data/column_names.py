@@ -19,16 +19,20 @@ _INDEX_WORDS = frozenset(
     {"index", "idx", "row", "no", "nr", "serial", "repetition", "rep", "trial", "recording"}
     | {"take", "capture", "sample", "attempt", "session", "visit", "fold", "split", "frame"}
 )
+_JOINED_IDS = frozenset(f"{word}id" for word in PERSON_WORDS | _THING_WORDS | _INDEX_WORDS)
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_WORD = re.compile(r"[^\W\d_]+|\d+")
 
 
 def words(name: str) -> list[str]:
     """`SubjectID`, `subject_id` and `subjectid` all give `subject`, `id`."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", plain)
+    if not name.isascii():
+        name = "".join(
+            c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c)
+        )
     found: list[str] = []
-    for word in re.findall(r"[^\W\d_]+|\d+", spaced.casefold()):
-        joined = word.endswith("id") and word[:-2] in PERSON_WORDS | _THING_WORDS | _INDEX_WORDS
-        found += [word[:-2], "id"] if joined else [word]
+    for word in _WORD.findall(_CAMEL_CASE.sub(" ", name).casefold()):
+        found += [word[:-2], "id"] if word in _JOINED_IDS else [word]
     return found
 
 

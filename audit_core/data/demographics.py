@@ -13,7 +13,7 @@ from audit_core.data.groups import attribute_of, band_names, default_edges, meas
 from audit_core.data.limits import MAX_GROUPS
 from audit_core.data.notes import spelling_notes
 from audit_core.data.people_table import JoinedColumn
-from audit_core.data.spelling import unify
+from audit_core.data.spelling import spelling_key, unify
 from audit_core.data.table import Column, Note
 from audit_core.errors import AuditError
 from audit_core.group import MISSING
@@ -56,7 +56,7 @@ def demographics_of(
             notes += _band_notes(column, edges)
         else:
             _check_group_count(column)
-            notes += spelling_notes(column.name, unify([categories(column)], label=False)[2])
+            notes += _merged_spellings(column)
         attribute = attribute_of(column, edges, config.merge.get(column.name))
         codes = attribute.codes
         if owner is not person:
@@ -76,12 +76,19 @@ def demographics_of(
     return Demographics(attributes, grouping, cell[:rows], other_cell, bins, reference, notes)
 
 
+def _merged_spellings(column: Column) -> list[Note]:
+    coded = categories(column)
+    if len(set(map(spelling_key, coded.values))) == len(coded.values):
+        return []
+    return spelling_notes(column.name, unify([coded], label=False)[2])
+
+
 def _band_notes(column: Column, edges: Sequence[float]) -> list[Note]:
     """Bands hide who is missing at either end."""
     values = measured_values(column)
     if np.isnan(values).all():
         return []
-    low, high = np.nanmin(values), np.nanmax(values)
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
     text = (
         f"'{column.name}' runs from {number(low)} to {number(high)}, and is cut into the bands "
         f"{listed(band_names(edges), 10)} (--bins)."

@@ -96,7 +96,7 @@ def _empty_cells(
     for name in config.qualities:
         yield "quality", name, np.isnan(_numeric(table, name, "--quality").numbers())
     if config.true_box:
-        yield "true box", config.true_box[0], np.isnan(true_boxes(table, config)).any(axis=1)
+        yield "true box", config.true_box[0], np.isnan(true_boxes(table, config).sum(axis=1))
 
 
 def _numeric(table: InputTable, name: str, option: str) -> Column:

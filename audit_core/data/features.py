@@ -8,6 +8,7 @@ import numpy as np
 
 from audit_core.arrays import Floats, Ints
 from audit_core.config import AuditConfig
+from audit_core.data.coding import is_continuous
 from audit_core.data.column_names import names_id, names_index
 from audit_core.data.groups import attribute_of
 from audit_core.data.notes import quoted
@@ -113,11 +114,14 @@ def is_constant(column: Column) -> bool:
 
 
 def is_counter(column: Column) -> bool:
-    """1, 2, 3 and so on, allowing for dropped rows and for restarts in stacked files."""
-    if column.kind != "number":
+    """1, 2, 3 and so on: perhaps with rows dropped or shuffled, or restarting in stacked files."""
+    if column.kind != "number" or is_continuous(column) or len(column.numbers()) < 4:
         return False
-    values = column.numbers()[:1000]
-    return len(values) > 3 and np.mean(np.diff(values) == 1) >= 0.8 and not np.any(values % 1 > 0)
+    values = column.numbers()
+    steps = np.diff(values[:1000])
+    if np.mean(steps == 1) >= (0.5 if np.all(steps > 0) else 0.97):
+        return True
+    return np.ptp(values) == len(values) - 1 >= 50 and len(np.unique(values)) == len(values)
 
 
 def _defaults(free: list[Column], config: AuditConfig) -> tuple[list[Column], list[Note]]:
@@ -143,9 +147,9 @@ def _defaults(free: list[Column], config: AuditConfig) -> tuple[list[Column], li
 
 
 def _numbers_rows(column: Column) -> bool:
-    if names_id(column.name) or names_index(column.name):
-        return not np.any(column.numbers() % 1 > 0) or column.name.casefold() == "id"
-    return is_counter(column)
+    if is_continuous(column):
+        return column.name.casefold() == "id"
+    return names_id(column.name) or names_index(column.name) or is_counter(column)
 
 
 def _constant_notes(names: list[str], fate: str) -> list[Note]:

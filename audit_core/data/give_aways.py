@@ -108,7 +108,7 @@ def _named_after_classes(data: Dataset, rows: Ints) -> list[int]:
         if len(family) < max(2, len(code_of) / 2) or not len(among):
             continue
         truth = data.label[among]
-        largest = np.nan_to_num(data.features[np.ix_(among, list(family))]).argmax(axis=1)
+        largest = np.nan_to_num(data.features[np.ix_(among, np.array([*family]))]).argmax(axis=1)
         by_chance = 1 - np.bincount(truth).max() / len(truth)
         # Features `x` and `y` beside classes `x` and `y` are a coincidence.
         short = all(len(data.feature_names[index]) == 1 for index in family)
@@ -119,7 +119,7 @@ def _named_after_classes(data: Dataset, rows: Ints) -> list[int]:
 
 def _suspects(features: Floats, label: Numbers, rows: Ints) -> list[int]:
     """Sorted by a feature that gives the class away, the rows fall into runs of one class."""
-    classes = np.count_nonzero(np.bincount(label[rows]))
+    classes = int(np.count_nonzero(np.bincount(label[rows])))
     by_class = rows[np.argsort(label[rows], kind="stable")]
     sorted_label = label[by_class]
     rank = np.arange(len(by_class)) - np.searchsorted(sorted_label, sorted_label)

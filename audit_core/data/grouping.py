@@ -55,7 +55,7 @@ def group_rows(attributes: Sequence[Attribute], rows: int) -> tuple[Grouping, In
     """The grouping that the attributes define, and each row's cell in it."""
     cell: Ints = np.zeros(rows, dtype=np.intp)
     for attribute in attributes:
-        cell = pd.factorize(cell * len(attribute.values) + attribute.codes, sort=True)[0]
+        cell = _renumbered(cell * len(attribute.values) + attribute.codes)
     example_row = np.zeros(int(cell.max(initial=0)) + 1, dtype=np.intp)
     example_row[cell] = np.arange(rows)
 
@@ -69,3 +69,11 @@ def group_rows(attributes: Sequence[Attribute], rows: int) -> tuple[Grouping, In
         )
         partitions.append(Partition(tuple(a.name for a in crossed), groups, of_cell))
     return Grouping(tuple(partitions)), cell
+
+
+def _renumbered(keys: Ints) -> Ints:
+    """Each key's rank among the distinct keys."""
+    if keys.max(initial=0) > 8 * len(keys):
+        return pd.factorize(keys, sort=True)[0]
+    used = np.bincount(keys) > 0
+    return keys if used.all() else (np.cumsum(used) - 1).take(keys)

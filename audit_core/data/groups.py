@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from audit_core.arrays import Floats, Ints
-from audit_core.data.coding import categories, merged_names, natural_key, present, recode, renamed
+from audit_core.data.coding import categories, merged_names, natural_key, present, recode
 from audit_core.data.grouping import Attribute
 from audit_core.data.missing_codes import missing_codes
 from audit_core.data.spelling import unify
@@ -28,19 +28,19 @@ def attribute_of(
     """Any column as categories. Numbers get the default bands unless `edges` says otherwise."""
     edges = default_edges(column) if edges is None else edges
     coded = _banded(column, edges) if edges else _spelled(column)
+    # The rows are recoded once, at the end; the last value stands for their code -1.
     values = [*coded.values, MISSING]
-    coded = Coded(values, np.where(coded.codes < 0, len(values) - 1, coded.codes))
-    coded = renamed(coded, merged_names(values, merge or {}, column.name))
-
-    order = np.flatnonzero(present(coded)).tolist()
-    if not edges:
-        order.sort(key=lambda code: natural_key(coded.values[code]))
-    order.sort(key=lambda code: coded.values[code] == MISSING)
-    new_code = np.zeros(len(coded.values), dtype=np.intp)
-    new_code[order] = np.arange(len(order))
-    return Attribute(
-        column.name, tuple(coded.values[code] for code in order), recode(coded.codes, new_code)
+    names = merged_names(values, merge or {}, column.name)
+    used = [*present(coded), bool(np.any(coded.codes < 0))]
+    shown = list(
+        dict.fromkeys(name for name, has_rows in zip(names, used, strict=True) if has_rows)
     )
+    if not edges:
+        shown.sort(key=natural_key)
+    shown.sort(key=lambda name: name == MISSING)
+    code_of = {name: code for code, name in enumerate(shown)}
+    new_code = [code_of.get(name, 0) for name in names]
+    return Attribute(column.name, tuple(shown), recode(coded.codes, new_code[:-1], new_code[-1]))
 
 
 def default_edges(column: Column, person: Ints | None = None) -> list[float]:

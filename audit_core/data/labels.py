@@ -10,6 +10,7 @@ from audit_core.config import AuditConfig
 from audit_core.data.coding import (
     categories,
     find_value,
+    is_continuous,
     merged_names,
     natural_key,
     present,
@@ -91,10 +92,10 @@ def label_is_numeric(label: Column, predictions: Sequence[Column], config: Audit
         return False
     if config.scores:
         return is_quantity(label)
-    if _has_fractions(label):
+    if is_continuous(label):
         return True
-    if any(map(_has_fractions, predictions)):
-        return np.count_nonzero(present(categories(label))) > 2
+    if any(map(is_continuous, predictions)):
+        return bool(present(categories(label)).sum() > 2)
     return is_quantity(label) and not all(_are_class_codes(label, p) for p in predictions)
 
 
@@ -162,9 +163,12 @@ def _trial_labels(label: Column | None, same_ids: Bools | None, config: AuditCon
             f"{len(classes)} values: {quoted(classes)}. Name the genuine one with --positive."
         )
     wanted = config.positive
-    if wanted is None and same_ids is not None and same_ids.any():
+    if wanted is None and same_ids is not None and 0 < same_ids.sum() < len(same_ids):
         # The ids settle it even where 0 stands for "same person".
-        wanted = truth.values[int(np.bincount(truth.codes[same_ids]).argmax())]
+        same, other = (
+            int(np.bincount(truth.codes[side]).argmax()) for side in (same_ids, ~same_ids)
+        )
+        wanted = truth.values[same] if same != other else None
     positive = _positive(classes, rows[rows > 0], label.name, wanted)
     genuine = recode(truth.codes, [value == positive for value in truth.values])
     return Labels(genuine, TRIAL_CLASSES, {}, positive, notes)
@@ -193,7 +197,7 @@ def _merged(sides: Sequence[Coded], merge: Mapping[str, Sequence[str]], name: st
 
 
 def _check_class_count(column: Column, coded: Coded, *, is_label: bool) -> None:
-    if not is_label and _has_fractions(column) and len(coded.values) > 2:
+    if not is_label and is_continuous(column) and len(coded.values) > 2:
         known = column.numbers()
         if known.min() >= 0 and known.max() <= 1:
             raise AuditError(
@@ -212,14 +216,14 @@ def _check_class_count(column: Column, coded: Coded, *, is_label: bool) -> None:
 
 def _check_prediction(column: Column, guess: Coded, label: Column, labelled: Bools) -> list[Note]:
     guessed = present(guess)
-    strangers = [guess.values[code] for code in np.flatnonzero(guessed & ~labelled)]
+    strangers = [guess.values[code] for code in np.flatnonzero(guessed & ~labelled).tolist()]
     if not strangers:
         return []
     # Every positive missed, or a test set of one class, still makes two classes in all.
     if np.count_nonzero(guessed | labelled) <= 2:
         return []
-    if not np.any(guessed & labelled) or _has_fractions(column):
-        classes = [guess.values[code] for code in np.flatnonzero(labelled)]
+    if not np.any(guessed & labelled) or is_continuous(column):
+        classes = [guess.values[code] for code in np.flatnonzero(labelled).tolist()]
         raise AuditError(
             f"The prediction {column.name!r} holds {quoted(strangers, 3)}, but the label "
             f"{label.name!r} holds {quoted(classes, 3)}. Map one to the other with "
@@ -249,10 +253,6 @@ def _positive(classes: list[str], rows: Ints, column: str, wanted: str | None) -
         return next((word for word, other in _OPPOSITES.items() if other == keys[0]), classes[0])
     # The rarer class; of two equally rare, the later in natural order.
     return classes[1] if rows[1] <= rows[0] else classes[0]
-
-
-def _has_fractions(column: Column) -> bool:
-    return column.kind == "number" and bool(np.any(np.floor(column.numbers()) < column.numbers()))
 
 
 def _are_class_codes(label: Column, prediction: Column) -> bool:

@@ -80,7 +80,7 @@ def duplicate_notes(table: InputTable, data: Dataset) -> list[Note]:
         # One sort settles the usual case, in which no measurement repeats.
         if distinct == data.rows:
             return []
-        detailed |= distinct >= data.rows / 4
+        detailed |= bool(distinct >= data.rows / 4)
     # Rows of a few categories repeat by nature, unless most rows have an id of their own.
     if not detailed and not _has_row_ids(table, data):
         return []

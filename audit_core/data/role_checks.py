@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from audit_core.config import AuditConfig, Task, option_name
+from audit_core.data.coding import is_continuous
 from audit_core.data.table import Column, InputTable
 from audit_core.errors import AuditError
 
@@ -74,9 +75,9 @@ def is_quantity(column: Column) -> bool:
     """A label to regress on: numbers with fractions, or with many values."""
     if column.kind != "number":
         return False
-    values = column.numbers()
-    if np.any(np.floor(values) < values):
+    if is_continuous(column):
         return True
+    values = column.numbers()
     if np.fmax.reduce(values, initial=0) - np.fmin.reduce(values, initial=0) < MOST_NUMERIC_CLASSES:
         return False
     return len(np.unique(values[~np.isnan(values)])) > MOST_NUMERIC_CLASSES

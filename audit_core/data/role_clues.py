@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from audit_core.arrays import Ints
+from audit_core.arrays import Ints, Numbers
+from audit_core.data.coding import is_continuous
 from audit_core.data.column_names import mentions, names_id, words
 from audit_core.data.table import Column
 
@@ -32,13 +33,6 @@ _MOST_GROUPS = 60
 _SAMPLE_ROWS = 2000
 
 
-def is_continuous(column: Column) -> bool:
-    if column.kind != "number":
-        return column.kind == "vector"
-    values = column.numbers()[:_SAMPLE_ROWS]
-    return bool(np.any(np.floor(values) < values))
-
-
 def class_count(column: Column) -> int:
     """The number of distinct values; 0 for measurements, and for a column that is mostly empty."""
     if is_continuous(column):
@@ -55,7 +49,7 @@ def fixed_for_a_person(column: Column, person: Ints) -> bool:
     """Allowing for a few slips, and for a second visit."""
     if column.kind == "vector":
         return False
-    values = column.numbers() if column.kind == "number" else column.text().codes
+    values: Numbers = column.numbers() if column.kind == "number" else column.text().codes
     values, person = np.nan_to_num(values[: 10 * _SAMPLE_ROWS]), person[: 10 * _SAMPLE_ROWS]
     last = np.zeros(person.max() + 1, dtype=values.dtype)
     last[person] = values

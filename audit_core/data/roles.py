@@ -8,6 +8,7 @@ import numpy as np
 from audit_core.arrays import Ints
 from audit_core.config import AuditConfig
 from audit_core.data.assembly import build_dataset
+from audit_core.data.coding import is_continuous
 from audit_core.data.column_names import may_name_subject, mentions, names_index, words
 from audit_core.data.features import choose_features, is_counter
 from audit_core.data.give_aways import find_give_aways
@@ -17,7 +18,6 @@ from audit_core.data.role_clues import (
     class_count,
     demographic_columns,
     fixed_for_a_person,
-    is_continuous,
     named_label,
     score_columns,
 )

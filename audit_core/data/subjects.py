@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from audit_core.arrays import Ints
-from audit_core.data.coding import present, recode
+from audit_core.data.coding import is_continuous, present, recode
 from audit_core.data.column_names import may_name_subject, names_person
 from audit_core.data.id_patterns import extract_ids
 from audit_core.data.table import Coded, Column, InputTable
@@ -46,7 +46,6 @@ def repeating_ids(table: InputTable, with_roles: Collection[str] = ()) -> list[C
         column
         for column in table.columns
         if may_name_subject(column.name)
-        and column.kind != "vector"
         and (column.name not in with_roles or names_person(column.name))
     ]
     repeating = [column for column in named if _repeats(column)]
@@ -64,7 +63,7 @@ def require_subject_choice(table: InputTable, with_roles: Collection[str]) -> No
 
 
 def _repeats(column: Column) -> bool:
-    if column.kind == "number" and np.any(column.numbers() % 1 > 0):
+    if is_continuous(column):
         return False
     coded = column.text()
     return bool(np.count_nonzero(coded.codes >= 0) > np.count_nonzero(present(coded)))

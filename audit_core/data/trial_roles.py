@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from audit_core.arrays import Bools
+from audit_core.data.coding import is_continuous
 from audit_core.data.column_names import mentions, names_id
 from audit_core.data.id_patterns import pairing_pattern
 from audit_core.data.role_clues import (
     PREDICTION_WORDS,
     class_count,
     demographic_columns,
-    is_continuous,
     named_label,
 )
 from audit_core.data.subjects import code_subjects
@@ -69,7 +69,8 @@ def _may_be_side(column: Column) -> bool:
         return False
     if mentions(column.name, PREDICTION_WORDS) or demographic_columns([column], every=True):
         return False
-    return class_count(column) >= (2 if named else 8) and np.mean(column.text().codes < 0) < 0.05
+    enough = class_count(column) >= (2 if named else 8)
+    return enough and bool(np.mean(column.text().codes < 0) < 0.05)
 
 
 def _genuine_are_lower(score: Column, same: Bools) -> bool:

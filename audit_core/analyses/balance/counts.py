@@ -134,8 +134,8 @@ def _imbalance(data: Dataset, counts: Counts) -> Iterator[Finding]:
     if banded and not scarce:
         return
     text = (
-        f"Only {people(least)} ({percent(least / data.people)}) {'is' if least == 1 else 'are'} "
-        f"in {groups[order[0]].name}; the largest group, {groups[order[-1]].name}, has "
+        f"The group {groups[order[0]].name} has {people(least)} "
+        f"({percent(least / data.people)}); the largest, {groups[order[-1]].name}, has "
         f"{number(most / least)} times as many ({most:,})."
     )
     if others := [f"{groups[i].label} ({counts.people[i]:,})" for i in scarce[1:]]:

@@ -23,7 +23,8 @@ def label_evidence(data: Dataset, everyone: Counts, single: list[Counts]) -> Evi
     if data.label is None:
         return Evidence("")
     codes, classes = _shown_classes(data)
-    frames, findings = [], []
+    frames = []
+    findings: list[Finding] = []
     for counts in (everyone, *single):
         if counts.attribute == data.config.label:
             continue

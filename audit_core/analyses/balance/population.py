@@ -21,7 +21,8 @@ _TABLE = "representation_population"
 
 
 def population_evidence(data: Dataset, single: list[Counts]) -> Evidence:
-    frames, findings = [], []
+    frames = []
+    findings: list[Finding] = []
     for counts in single:
         if match := data.population_matches.get(counts.attribute):
             frames.append(_shares(counts, match))

@@ -14,7 +14,7 @@ EAR_GROUPS = ("african", "asian", "european")
 def iris_brazil() -> pd.DataFrame:
     """The device alone sets the noise; race only sets how often the worse device is used."""
     generator = default_rng(2022)
-    counts = {"branca": 700, "parda": 400, "preta": 94, "indígena": 3, "amarela": 3}
+    counts = {"branca": 584, "parda": 524, "preta": 88, "indígena": 3, "amarela": 1}
     people = _people(generator, "race", counts)
     traits = generator.normal(size=(len(people), 4))
     pay = 3000 * np.exp(0.3 * traits[:, 0] + 0.25 * generator.normal(size=len(people)))
@@ -55,7 +55,7 @@ def fingerprint_access() -> pd.DataFrame:
     """Worn ridges weaken a manual worker's genuine attempts. Intruders look alike everywhere."""
     generator = default_rng(1000)
     people = _people(generator, "occupation", {"office": 400, "manual": 200})
-    clarity = generator.normal(np.where(people["occupation"] == "manual", 2.05, 2.6), 0.25)
+    clarity = generator.normal(np.where(people["occupation"] == "manual", 2.6, 3.2), 0.25)
     rows = _captures(people, np.full(len(people), 12))
     genuine = generator.random(len(rows)) < 0.6
     rows["label"] = np.where(genuine, "genuine", "intruder")
@@ -66,14 +66,14 @@ def fingerprint_access() -> pd.DataFrame:
 
 
 def ear_detection() -> pd.DataFrame:
-    """A detector's mean IoU is 0.86 on a group it was trained on, and 0.74 on any other."""
+    """A detector's mean IoU is 0.86 on a group it was trained on, and 0.68 on any other."""
     generator = default_rng(4)
     people = _people(generator, "ethnicity", dict.fromkeys(EAR_GROUPS, 150))
     ease = generator.normal(0, 0.02, len(people))
     rows = _captures(people, np.full(len(people), 6))
     for trained_on in (*EAR_GROUPS, "all"):
         seen = (rows["ethnicity"] == trained_on) | (trained_on == "all")
-        mean = np.where(seen, 0.86, 0.74) + ease[rows.index]
+        mean = np.where(seen, 0.86, 0.68) + ease[rows.index]
         rows[f"iou_trained_on_{trained_on}"] = generator.beta(20 * mean, 20 * (1 - mean)).round(3)
     return rows.reset_index(drop=True)
 
