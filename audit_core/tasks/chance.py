@@ -47,7 +47,7 @@ def near_chance(
 ) -> str | None:
     """A sentence with the figures that show it, or None."""
     tested = trials[ERROR_RATE.name if dataset.classes else MSE.name]
-    people = np.count_nonzero(np.bincount(tested.person))
+    people = int(np.count_nonzero(np.bincount(tested.person)))
     if people < _FEWEST_PEOPLE:
         return None
     skill = _balanced(dataset, tested) if dataset.classes else _explained(dataset, tested)

@@ -75,6 +75,7 @@ def make_folds(dataset: Dataset) -> Folds:
         )
 
     seeds = np.random.SeedSequence(config.seed).generate_state(config.repeats).tolist()
+    dealt: list[Ints]
     if config.validation == "kfold":
         dealt = [np.random.default_rng(seed).permutation(units) % config.folds for seed in seeds]
     else:

@@ -134,7 +134,9 @@ def _fit(
     scale = config.scale is not False
     preparation = prepare(features, train, scale, columns)
     width = features.shape[1] if columns is None else len(columns)
-    single = model == "linear" and classes and scale and len(train) * width >= linear.LARGE
+    single = (
+        model in ("linear", "pocket") and classes and scale and len(train) * width >= linear.LARGE
+    )
     x = preparation.apply(train, np.float32 if single else np.float64)
 
     if model == "linear" and classes:

@@ -7,7 +7,6 @@ from audit_core.config import AuditConfig, option_name
 from audit_core.data.dataset import Dataset
 from audit_core.errors import AuditError
 
-
 # Standard errors; more than for one test, since the best of many cuts is being tested.
 _CLEARLY = 2.5
 

@@ -34,9 +34,9 @@ def test_no_person_is_on_both_sides_and_no_side_is_empty(seed, people, k, valida
         assert not set(person[split.train]) & set(person[split.test])
 
 
-@pytest.mark.parametrize("label_varies", [False, True])
-def test_rows_and_people_are_as_balanced_as_scikit_learns(label_varies):
-    random = np.random.default_rng(1)
+def unevenness_beside_scikit_learns(seed, label_varies):
+    """Ours and theirs, for rows and for people: the spread of each cell's share over the folds."""
+    random = np.random.default_rng(seed)
     person = np.repeat(np.arange(1500), np.ceil(random.lognormal(1.3, 0.8, 1500)).astype(int))
     group = random.choice(4, 1500, p=[0.6, 0.3, 0.08, 0.02])[person]
     label = random.integers(0, 2, len(person))
@@ -51,8 +51,18 @@ def test_rows_and_people_are_as_balanced_as_scikit_learns(label_varies):
         return (counts / counts.sum(axis=0)).std(axis=0).mean()
 
     one_for_each_person = np.unique(person * 8 + cell, return_index=True)[1]
-    assert unevenness(ours, slice(None)) <= unevenness(theirs, slice(None))
-    assert unevenness(ours, one_for_each_person) <= unevenness(theirs, one_for_each_person)
+    return [
+        [unevenness(fold, rows) for rows in (slice(None), one_for_each_person)]
+        for fold in (ours, theirs)
+    ]
+
+
+@pytest.mark.parametrize("label_varies", [False, True])
+def test_rows_and_people_are_on_average_as_balanced_as_scikit_learns(label_varies):
+    # Both are greedy, so on one table either can be a row ahead in the rarest cell.
+    draws = [unevenness_beside_scikit_learns(seed, label_varies) for seed in range(5)]
+    ours, theirs = np.mean(draws, axis=0)
+    assert (ours <= theirs).all()
 
 
 def test_a_cell_of_five_people_has_one_in_each_fold():

@@ -57,9 +57,13 @@ def test_costs_count_once_and_the_score_stays_a_probability():
     evaluation = evaluate(dataset, silent)[0]
     ours = evaluation.detail
     weighted = LogisticRegression(class_weight={0: 1.8, 1: 0.2}, max_iter=1000)
-    theirs = cross_val_predict(weighted, features, label, cv=PredefinedSplit(ours.fold))
-    assert (ours.predicted != theirs).mean() < 0.01
-    assert ours.score.mean() == pytest.approx(label.mean(), abs=0.02)
+    theirs = cross_val_predict(
+        weighted, features, label, cv=PredefinedSplit(ours.fold), method="predict_proba"
+    )
+    assert (ours.predicted != theirs.argmax(axis=1)).mean() < 0.01
+    assert evaluation.thresholds == {None: 0.9}
+    odds = 9 * theirs[:, 1] / theirs[:, 0]
+    np.testing.assert_allclose(ours.score, odds / (1 + odds), atol=0.01)
     false_accepts, false_rejects = (ours.predicted > label).sum(), (ours.predicted < label).sum()
     cost = overall(evaluation.trials["expected_cost"]).value
     assert cost == pytest.approx((9 * false_accepts + false_rejects) / 3000)

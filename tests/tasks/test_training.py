@@ -18,7 +18,7 @@ from audit_core.errors import CancelledError
 from audit_core.measures.estimates import overall
 from audit_core.progress import silent
 from audit_core.tasks import cross_validation
-from audit_core.tasks.learners import estimators, linear
+from audit_core.tasks.learners import estimators, linear, neighbours
 from audit_core.tasks.models import fit_model
 from audit_core.tasks.training import evaluate
 from tests.tasks.tables import ROLES, dataset_of, frame_of, signal
@@ -77,6 +77,17 @@ def test_the_solver_for_large_tables_finds_the_same_optimum(classes, monkeypatch
     exact = LogisticRegression(solver="newton-cholesky", tol=1e-10)
     theirs = scikit_learn(exact, features, label, ours.fold, "predict_proba")
     np.testing.assert_allclose(ours.probabilities, theirs, atol=5e-3)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+@pytest.mark.parametrize("decimals", [0, 1, 9])
+def test_the_tree_finds_the_same_neighbours_as_the_full_search(metric, decimals, monkeypatch):
+    random = np.random.default_rng(0)
+    table = (random.normal(size=(400, 3)).round(decimals), np.arange(400.0), np.arange(400))
+    full = evaluated(*table, models="knn", metric=metric).detail
+    monkeypatch.setattr(neighbours, "TREE_ROWS", 1)
+    tree = evaluated(*table, models="knn", metric=metric).detail
+    np.testing.assert_array_equal(tree.nearest, full.nearest)
 
 
 def test_ridge_with_more_features_than_rows_equals_scikit_learns():

@@ -12,7 +12,7 @@ from audit_core.measures.metrics import EXPECTED_COST, Metric
 from audit_core.measures.trials import AnyTrials, Trials
 from audit_core.progress import Progress
 from audit_core.results import wording
-from audit_core.results.blocks import Axis, Chart, Table
+from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence, Finding, Severity
 from audit_core.tasks.evaluation import Evaluation
 from audit_core.tasks.operating_point import error_prices, has_costs
@@ -56,7 +56,7 @@ def run(study: Study, progress: Progress) -> Evidence:
     findings = [Finding(each.code, each.severity, each.text) for each in readings if each.severity]
     constant = "the average" if not dataset.classes else "the commonest class"
     constant = "the cheaper answer" if metric is EXPECTED_COST else constant
-    blocks = [
+    blocks: list[Block] = [
         Chart(
             title=f"The {metric.title} in training and in test",
             table="fit",
@@ -109,11 +109,16 @@ def _read(
         severity: Severity | None = None if evaluation.model == "forest" else "low"
         return _Reading("overfitting", f"{model} overfits: {figures}. {advice}", severity)
     if training.estimate > _LITTLE_LEARNT * guess.estimate:
+        severity = None if evaluation.near_chance else "low"  # which has a finding of its own
+        if metric is EXPECTED_COST:
+            text = f"{model} saves little over always giving the cheaper answer: {figures}."
+            return _Reading("little_saving", text, severity)
+        flexible = " or a more flexible model, such as boosting"
         return _Reading(
             "underfitting",
             f"{model} underfits, or the features say little about the label: {figures}. "
-            "Try better features or a more flexible model, such as boosting.",
-            None if evaluation.near_chance else "low",  # which has a finding of its own
+            f"Try better features{flexible * (evaluation.model != 'boosting')}.",
+            severity,
         )
     return _Reading(
         "sound", f"{model} learns something that carries over to new people: {figures}."

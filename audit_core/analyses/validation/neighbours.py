@@ -10,7 +10,7 @@ from audit_core.data.dataset import Dataset
 from audit_core.measures.estimates import estimate
 from audit_core.progress import Progress
 from audit_core.results import wording
-from audit_core.results.blocks import Axis, Chart, Table
+from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence, Finding
 from audit_core.stats.intervals import Tally, mean_estimate
 from audit_core.tasks.models import positive_sorts_first
@@ -60,7 +60,7 @@ def run(study: Study, progress: Progress) -> Evidence:
     else:
         answer += f", and no number from 1 to {depth} is clearly better."
 
-    blocks = [
+    blocks: list[Block] = [
         Chart(
             title=f"The {metric.title} against the number of neighbours",
             table="neighbours",

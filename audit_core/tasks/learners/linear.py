@@ -18,6 +18,7 @@ def fit_ridge(x: Floats, y: Numbers, weights: Floats | None) -> Learner:
     if weights is not None:
         x *= np.sqrt(weights)[:, None]
         y = y * np.sqrt(weights)
+    slope: Floats
     if len(x) < x.shape[1]:
         slope = x.T @ solve_penalised(x @ x.T, y)
     else:
@@ -65,13 +66,15 @@ def fit_logistic(x: Floats, y: Numbers, weights: Floats | None, classes: int) ->
     start = np.zeros(shape).ravel()
     best = coefficients(minimize(objective, start, method="L-BFGS-B", jac=True, options=options).x)
 
+    precision = np.float64 if classes == 2 else x.dtype  # many classes make a large table
+
     def predict(rows: Floats) -> Outputs:
         logits = _logits(rows, best)
         if len(seen) == 2:
             logits = np.vstack([np.zeros_like(logits), logits])
         odds = np.exp(logits - logits.max(axis=0))
         odds /= odds.sum(axis=0)
-        return Outputs.of_probabilities(over_all_classes(odds.T, seen, classes))
+        return Outputs.of_probabilities(over_all_classes(odds.T.astype(precision), seen, classes))
 
     return predict
 

@@ -1,6 +1,6 @@
 """Nearest neighbours. Of equally distant rows, the one that comes first is the nearer."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -9,6 +9,9 @@ from audit_core.tasks.learners.outputs import Learner, Outputs
 
 _CURVE_NEIGHBOURS = 25
 _BLOCK_DISTANCES = 400_000
+# A k-d tree beats comparing every pair only for many rows of few features.
+TREE_ROWS = 4_000
+_TREE_FEATURES = 8
 # Distances that differ by less than this share of their terms differ by rounding alone.
 TIE = 1e-12
 
@@ -19,10 +22,31 @@ def searched_neighbours(k: int, training_rows: int) -> int:
 
 
 def fit_neighbours(x: Floats, y: Numbers, k: int, metric: str, classes: int) -> Learner:
-    """Overwrites `x`."""
     search = Search(x, metric)
     count = searched_neighbours(k, len(x))
-    return lambda rows: vote(y[search.nearest(rows, count)], k, classes)
+    nearest: Callable[[Floats, int], Ints] = search.nearest
+    if len(x) >= max(TREE_ROWS, count + 1) and x.shape[1] <= _TREE_FEATURES and metric != "cosine":
+        nearest = _through_tree(x, search)
+    return lambda rows: vote(y[nearest(rows, count)], k, classes)
+
+
+def _through_tree(x: Floats, search: "Search") -> Callable[[Floats, int], Ints]:
+    from scipy.spatial import KDTree
+
+    tree = KDTree(x)
+
+    def nearest(queries: Floats, count: int) -> Ints:
+        power = 2 if search.metric == "euclidean" else 1
+        apart, found = tree.query(queries, count + 1, p=power)
+        magnitude = (np.abs(queries - search.origin) ** power).sum(axis=1)
+        apart **= power
+        # The tree orders equal distances as it likes, so a tie at the edge needs the full search.
+        tied = apart[:, -1] - apart[:, -2] <= TIE * (magnitude + apart[:, -2])
+        found = _in_order(apart, found, magnitude, len(x))[:, :count]
+        found[tied] = search.nearest(queries[tied], count)
+        return found
+
+    return nearest
 
 
 def vote(nearest: Numbers, k: int, classes: int) -> Outputs:
@@ -41,6 +65,7 @@ class Search:
     def __init__(self, reference: Floats, metric: str) -> None:
         self.metric = metric
         self.rows = len(reference)
+        self.origin = np.zeros(reference.shape[1])
         if metric == "euclidean":
             # About a typical row, the expansion |x|² − 2q·x loses no digits to a shared offset.
             self.origin = np.median(reference[:: max(1, self.rows // 64)], axis=0)
@@ -71,7 +96,9 @@ class Search:
 
 
 def query_blocks(queries: int, rows: int) -> Iterator[slice]:
-    step = max(64, _BLOCK_DISTANCES // rows)
+    # Fewer queries than this leave the product waiting on memory.
+    fewest = 64 if rows <= 200_000 else 16
+    step = max(fewest, _BLOCK_DISTANCES // rows)
     return (slice(start, start + step) for start in range(0, queries, step))
 
 
@@ -98,11 +125,15 @@ def smallest(distances: Floats, magnitude: Floats, count: int) -> Ints:
     near[query, place] = np.minimum(distances[query, column], far)
     columns = np.full(near.shape, rows)
     columns[query, place] = column
-
     order = near.argsort(axis=1)
     near, columns = np.take_along_axis(near, order, 1), np.take_along_axis(columns, order, 1)
+    return _in_order(near, columns, magnitude, rows)[:, :count]
+
+
+def _in_order(near: Floats, columns: Ints, magnitude: Floats, rows: int) -> Ints:
+    """Columns that are sorted by their distances `near`, with ties put in their own order."""
     steps = np.diff(near, axis=1) > TIE * (magnitude[:, None] + np.abs(near[:, :-1]))
-    if not steps[:, :count].all():
-        columns[:, 1:] += np.cumsum(steps, axis=1) * (rows + 1)
-        columns = np.sort(columns, axis=1) % (rows + 1)
-    return columns[:, :count]
+    if (steps | (columns[:, 1:] == rows)).all():
+        return columns
+    columns[:, 1:] += np.cumsum(steps, axis=1) * (rows + 1)
+    return np.sort(columns, axis=1) % (rows + 1)

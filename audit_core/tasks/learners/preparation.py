@@ -79,4 +79,5 @@ def _median(values: Floats) -> float:
 def resample(weights: Floats) -> Ints:
     """Rows copied in proportion to their weights, for a model that takes none."""
     running = np.cumsum(weights)
-    return np.searchsorted(running, (np.arange(len(weights)) + 0.5) * running[-1] / len(weights))
+    steps = (np.arange(len(weights)) + 0.5) * running[-1] / len(weights)
+    return np.asarray(np.searchsorted(running, steps))

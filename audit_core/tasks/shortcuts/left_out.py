@@ -50,7 +50,7 @@ def leave_out(features: Floats, person: Ints, scale: bool, shift: bool = True) -
     for place, (column, absent) in enumerate(zip(gaps, missing.T, strict=True)):
         if not absent.all():
             fill[:, place] = _medians_without(values[~absent, column], person[~absent], people)
-    refit = np.isnan(fill).any(axis=1)
+    refit = np.asarray(np.isnan(fill).any(axis=1))
     fill[refit] = 0.0
     if not scale:
         return LeftOut(person, values, gaps, missing, fill, None, None, refit)

@@ -53,7 +53,7 @@ def _by_products(left_out: LeftOut, metric: str) -> _Distances:
         def quadratic(linear: Floats, square: Floats) -> Floats:
             """Σ linear·x + square·x² over the features of every row x, as imputed by each fold."""
             filled = linear[:, gaps] * fill + square[:, gaps] * fill**2
-            return np.hstack([linear, square, filled]) @ powers.T
+            return np.asarray(np.hstack([linear, square, filled]) @ powers.T)
 
         if metric == "euclidean":
             return quadratic(-2 * weight * query, weight), (weight * query**2).sum(axis=1)
