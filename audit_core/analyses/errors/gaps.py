@@ -71,12 +71,12 @@ def _rates(study: Study, evaluation: Evaluation) -> pd.DataFrame:
         rates.loc[is_cost, ["low", "high"]] = costs[["low", "high"]].to_numpy()
 
     gaps = comparison.gaps[~comparison.gaps["extremes"].astype(bool)]
-    verdicts = dict(
-        zip(zip(gaps["metric"], gaps["group"], strict=True), gaps["verdict"], strict=True)
-    )
+    keys = list(zip(gaps["metric"], gaps["group"], strict=True))
+    verdicts, worse = (dict(zip(keys, gaps[name], strict=True)) for name in ("verdict", "worse"))
     exact = [name for name, metric in METRICS.items() if metric.kind == "rate"]
     return rates.assign(
         verdict=pd.Series(map(verdicts.get, zip(rates["metric"], rates["group"], strict=True))),
+        worse=pd.Series(map(worse.get, zip(rates["metric"], rates["group"], strict=True))),
         approximate=(rates["people"] < ENOUGH_FOR_MEANS) & ~rates["metric"].isin(exact),
     )
 
