@@ -1,5 +1,6 @@
 """Who each row belongs to."""
 
+import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -16,6 +17,8 @@ from audit_core.errors import AuditError
 def code_subjects(columns: Sequence[Column], pattern: str | None, row_numbers: Ints) -> list[Coded]:
     """The ids of one column, or of a trial's two, in one coding."""
     sides = [column.text() for column in columns]
+    for column in columns:
+        _refuse_rounded(column, row_numbers)
     if pattern is None and len(sides) < 2:
         return sides
     ids = []
@@ -67,6 +70,21 @@ def _repeats(column: Column) -> bool:
         return False
     coded = column.text()
     return bool(np.count_nonzero(coded.codes >= 0) > np.count_nonzero(present(coded)))
+
+
+def _refuse_rounded(column: Column, row_numbers: Ints) -> None:
+    """A spreadsheet saves a long id as `1.23457E+18`, which makes several people one."""
+    if column.kind != "number" or not (column.numbers() >= 1e11).any():
+        return
+    coded = column.text()
+    for code, value in enumerate(coded.values):
+        parts = re.fullmatch(r"\d\.(\d+)[eE]\+(\d\d)", value)
+        if parts and len(parts[1]) < int(parts[2]):
+            raise AuditError(
+                f"The id {value!r} in row {row_numbers[np.argmax(coded.codes == code)]} of column "
+                f"{column.name!r} has lost its last digits, so people cannot be told apart. Export "
+                "the table again with that column as text."
+            )
 
 
 def _require_match(column: Column, side: Coded, ids: pa.Array, row_numbers: Ints) -> None:

@@ -13,7 +13,7 @@ from audit_core.arrays import Bools, Floats, Ints
 Cells: TypeAlias = Any  # a pyarrow Array or ChunkedArray; pyarrow ships no types
 
 # Spaces of every width, and the invisible marks that come with pasted text.
-PADDING = " \t\r\n\v\f\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
+PADDING = " \0\t\r\n\v\f\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
 MISSING_WORDS = (
     "",
     "na",

@@ -18,6 +18,7 @@ from audit_core.data.reading.cells import (
     among,
     finite,
     flags,
+    holds_any,
     is_text,
     may_be_numbers,
     parse_numbers,
@@ -146,6 +147,9 @@ class ArrowColumn:
             values, codes = _encode(as_text(cells) if is_list(cells) else cells)
         if is_text(values):
             tidy = trimmed(values)
+            if self.kind == "number" and holds_any(tidy, b"."):
+                # pandas writes the id 12 as `12.0` as soon as its column has an empty cell.
+                tidy = pc.replace_substring_regex(tidy, r"^(-?(?:0|[1-9][0-9]*))\.0+$", r"\1")
             empty = among(tidy, NO_VALUE) if self.kind == "number" else flags(pc.equal(tidy, ""))
         else:
             tidy, empty = values, ~flags(pc.is_finite(values))
@@ -165,8 +169,8 @@ def as_text(cells: Cells) -> Cells:
         return pc.binary_join_element_wise("[", items, "]", "")
     text = cells.cast(pa.string())
     if pa.types.is_floating(cells.type):
-        # Arrow writes 12345678901 as 1.2345678901e+10, which is no id.
-        integral = pc.and_(pc.equal(pc.floor(cells), cells), pc.less(pc.abs(cells), 1e18))
+        # Arrow writes 12345678901 as 1.2345678901e+10, which is no id. Past 2^53 digits are lost.
+        integral = pc.and_(pc.equal(pc.floor(cells), cells), pc.less(pc.abs(cells), 2.0**53))
         integers = pc.if_else(integral, cells, None).cast(pa.int64(), safe=False)
         return pc.if_else(integral, integers.cast(pa.string()), text)
     return text

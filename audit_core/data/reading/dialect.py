@@ -57,7 +57,7 @@ def to_utf8(name: str, content: bytes, encoding: str | None) -> tuple[bytes, str
         raise AuditError(
             f"{name} is not written in {encoding}. Name its encoding with --encoding."
         ) from None
-    if _CONTROL.search(content, 0, 4096):
+    if 25 * len(_CONTROL.findall(content, 0, 4096)) > min(len(content), 4096):
         raise AuditError(f"{name} is not a text table. {FORMATS} Or give its --encoding.")
     return content.removeprefix(codecs.BOM_UTF8), encoding
 

@@ -24,6 +24,7 @@ def parquet_grid(name: str, content: bytes) -> Grid:
             if column.physical_type == "BYTE_ARRAY" and not column.max_repetition_level
         ]
         table = pq.ParquetFile(pa.BufferReader(content), read_dictionary=coded).read()
+        table.validate(full=True)
         index = (table.schema.pandas_metadata or {}).get("index_columns", [])
         table = table.flatten()
         columns = list(zip(table.column_names, map(plain_cells, table.columns), strict=True))

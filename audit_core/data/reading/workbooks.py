@@ -40,8 +40,11 @@ def workbook_grid(name: str, content: bytes, kind: str, config: AuditConfig) -> 
         rows = sheet.to_python(skip_empty_area=True, preserve_errors=True, empty_as_none=True)
     except PasswordError:
         raise AuditError(f"{name} is locked with a password. Save a copy without one.") from None
-    except CalamineError:
-        raise damaged(name) from None
+    except BaseException as error:
+        # Some damage makes the library's Rust code panic, and that class cannot be imported.
+        if isinstance(error, CalamineError) or type(error).__name__ == "PanicException":
+            raise damaged(name) from None
+        raise
 
     top, left = sheet.start or (0, 0)
     source = name if len(titles) == 1 else f"Sheet {sheet.name!r} of {name}"
@@ -129,7 +132,7 @@ def _text(cell: Any) -> str:
             return ""
         case bool():
             return str(cell).upper()
-        case float() if cell.is_integer() and abs(cell) < 1e18:
+        case float() if cell.is_integer() and abs(cell) < 2**53:
             return str(int(cell))
         case datetime.datetime() if cell.time() == datetime.time():
             return str(cell.date())

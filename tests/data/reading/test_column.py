@@ -105,3 +105,13 @@ def test_a_broken_vector_is_refused_by_row():
         column_of("[1 2]", "[3 4]", "[5]").take(np.array([0, 1, 2])).vectors()
     with pytest.raises(AuditError, match=r"row 1 .* shortened"):
         column_of("[1 2 ... 3]").vectors()
+
+
+def test_a_whole_number_is_the_same_id_with_or_without_a_point():
+    assert texts(column_of("12.0", "12", "1.10", "1.1", "012.0")) == [
+        "12",
+        "12",
+        "1.10",
+        "1.1",
+        "012.0",
+    ]

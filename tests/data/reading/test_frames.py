@@ -5,6 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from audit_core.config import AuditConfig
+from audit_core.data.assembly import build_dataset
 from audit_core.errors import AuditError
 from tests.data.reading.tables import contents, read, texts, told
 
@@ -97,3 +99,11 @@ def test_an_empty_frame_is_refused(frame):
 def test_a_cut_off_parquet_file_is_refused(frame):
     with pytest.raises(AuditError, match="cut off"):
         read(frame.to_parquet()[:-20])
+
+
+def test_ids_that_were_rounded_on_the_way_are_refused():
+    config = AuditConfig(subject="id", groups=["sex"])
+    floats = pd.DataFrame({"id": [7, 9007199254740993001.0], "sex": ["f", "m"]})
+    for source in (floats, "id,sex\n7,f\n9.0072E+18,m\n"):
+        with pytest.raises(AuditError, match="row 2 of column 'id' has lost its last digits"):
+            build_dataset(read(source), config)
