@@ -1,6 +1,6 @@
 """How many people would settle an inconclusive comparison."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -15,6 +15,16 @@ PROMISE = 0.8  # the chance that collecting the people asked for gives a verdict
 # Without that doubt, a small group's wild estimate would promise a verdict far too cheaply.
 _PRIOR_TOLERANCES = 2.5
 _SIZES = np.geomspace(FEWEST_PEOPLE, 1e7, 300)
+_BORROWED_FREEDOM = 6  # the weight of the other side's noise in a side's own
+
+
+class _Side(NamedTuple):
+    """Columns, with a row for each comparison."""
+
+    value: Floats  # its logarithm, where the tolerance is a ratio
+    noise: Floats  # the variance that one person brings
+    people: Floats
+    freedom: Floats
 
 
 def people_needed(contrast: Contrast, level: Floats, tolerance: Tolerance) -> tuple[Floats, Floats]:
@@ -26,19 +36,28 @@ def people_needed(contrast: Contrast, level: Floats, tolerance: Tolerance) -> tu
     relative = tolerance.margin is None
     bound = np.log(tolerance.ratio) if tolerance.margin is None else tolerance.margin
     with np.errstate(all="ignore"):
-        a, a_noise, a_people = _side(contrast.first, relative)
-        b, b_noise, b_people = _side(contrast.second, relative)
-        # A side too small to show its own noise borrows the other's.
-        a_noise = np.where((a_people >= FEWEST_PEOPLE) & (a_noise > 0), a_noise, b_noise)
-        b_noise = np.where((b_people >= FEWEST_PEOPLE) & (b_noise > 0), b_noise, a_noise)
+        a, b = _side(contrast.first, relative), _side(contrast.second, relative)
+        a_noise, b_noise = _expected_noise(a, b), _expected_noise(b, a)
         # Neyman allocation: people go to the sides in proportion to their noise.
         largest = np.maximum(a_noise, b_noise)
-        a_final = np.maximum(np.ceil(_SIZES * np.sqrt(a_noise / largest)), a_people)
-        b_final = np.maximum(np.ceil(_SIZES * np.sqrt(b_noise / largest)), b_people)
+        a_final = np.maximum(np.ceil(_SIZES * np.sqrt(a_noise / largest)), a.people)
+        b_final = np.maximum(np.ceil(_SIZES * np.sqrt(b_noise / largest)), b.people)
         overlap = 1 - np.reshape(contrast.correlation, (-1, 1))
-        now = (a_noise / a_people + b_noise / b_people) * overlap
-        final = (a_noise / a_final + b_noise / b_final) * overlap
-        chance = _chance_of_verdict(a - b, now, final, bound, np.reshape(level, (-1, 1)))
+        now = (a_noise / a.people + b_noise / b.people) * overlap
+        a_part, b_part = a_noise / a_final * overlap, b_noise / b_final * overlap
+        final = a_part + b_part
+
+        def reach(confidence: Any) -> Any:
+            z = ndtri((1 + confidence) / 2)
+            a_t = _student(z, a.freedom * a_final / a.people)
+            b_t = _student(z, b.freedom * b_final / b.people)
+            # Exact limits of a rate lie about half an error further out than normal ones.
+            exact = final / 2 if contrast.first.shape == "beta" else 0
+            return np.sqrt(a_t**2 * a_part + b_t**2 * b_part) + exact
+
+        gap_from = np.maximum(bound, reach(np.reshape(level, (-1, 1))))
+        clear_to = np.maximum(0, bound - reach(EQUIVALENCE_LEVEL))
+        chance = _chance_of_verdict(a.value - b.value, now, final, bound, gap_from, clear_to)
 
     # With under a tenth more evidence, the approximation is too coarse to promise anything.
     enough = (chance >= PROMISE) & (final <= now / 1.1)
@@ -50,19 +69,39 @@ def people_needed(contrast: Contrast, level: Floats, tolerance: Tolerance) -> tu
     return np.maximum(a_needed, FEWEST_PEOPLE), np.maximum(b_needed, FEWEST_PEOPLE)
 
 
-def _side(estimate: Estimate, relative: bool) -> tuple[Floats, ...]:
-    """Its value (the logarithm, if relative), the variance that one person brings, its people."""
+def _side(estimate: Estimate, relative: bool) -> _Side:
     value, variance = estimate.value, estimate.variance
     if estimate.shape == "beta":
         value = (value * estimate.size + 0.5) / (estimate.size + 1)
         variance = value * (1 - value) / estimate.size
     if relative:
         value, variance = np.log(value), variance / value**2
-    parts = value, variance * estimate.people, estimate.people
-    return tuple(np.reshape(part, (-1, 1)) for part in parts)
+    freedom = np.maximum(np.fmin(estimate.freedom, estimate.people - 1), 1)
+    parts = value, variance * estimate.people, estimate.people, freedom
+    return _Side(*(np.reshape(part, (-1, 1)) for part in parts))
 
 
-def _chance_of_verdict(seen: Any, now: Any, final: Any, bound: float, level: Any) -> Any:
+def _expected_noise(side: _Side, other: _Side) -> Any:
+    """The noise that new people are likely to show, which a small side tends to understate."""
+
+    def shown(each: _Side) -> Any:
+        return (each.people >= FEWEST_PEOPLE) & (each.noise > 0)
+
+    own = np.where(shown(side), side.noise, other.noise)
+    borrowed = np.where(shown(other), np.maximum(other.noise, own), own)
+    pooled = side.freedom + _BORROWED_FREEDOM
+    # The mean of a scaled inverse χ² distribution.
+    return (side.freedom * own + _BORROWED_FREEDOM * borrowed) / (pooled - 2)
+
+
+def _student(z: Any, freedom: Any) -> Any:
+    """The t quantile that matches a normal one, by Wallace's approximation."""
+    return np.sqrt(freedom * np.expm1((z * (8 * freedom + 3) / (8 * freedom + 1)) ** 2 / freedom))
+
+
+def _chance_of_verdict(
+    seen: Any, now: Any, final: Any, bound: float, gap_from: Any, clear_to: Any
+) -> Any:
     trust = 1 / (1 + now / (_PRIOR_TOLERANCES * bound) ** 2)
     fresh = 1 - final / now  # the new people's share of the final evidence
     centre = seen + fresh * (trust - 1) * seen
@@ -71,6 +110,4 @@ def _chance_of_verdict(seen: Any, now: Any, final: Any, bound: float, level: Any
     def inside(reach: Any) -> Any:
         return ndtr((reach - centre) / scatter) - ndtr((-reach - centre) / scatter)
 
-    gap_from = np.maximum(bound, ndtri((1 + level) / 2) * np.sqrt(final))
-    clear_to = np.maximum(0, bound - ndtri((1 + EQUIVALENCE_LEVEL) / 2) * np.sqrt(final))
     return 1 - inside(gap_from) + inside(clear_to)
