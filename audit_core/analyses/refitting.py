@@ -57,6 +57,12 @@ class Refits:
     def group_rates(self) -> pd.DataFrame:
         return estimate_by_group(self.baseline, self.grouping).iloc[1:]
 
+    @property
+    def source_rates(self) -> pd.DataFrame:
+        """Without the label's own groups: more or less of a class only shifts errors to another."""
+        label, rates = self.dataset.config.label, self.group_rates
+        return rates[np.array([label not in group for group in rates["group"]], dtype=bool)]
+
     @cached_property
     def splits(self) -> list[Split]:
         return list(self.folds.splits())

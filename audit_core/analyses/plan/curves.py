@@ -75,7 +75,7 @@ def group_grows(study: Study, group: Group, progress: Progress) -> Curve | None:
 
 def groups_to_grow(refits: Refits) -> list[Group]:
     """The groups with the highest error, as many as can be refitted for."""
-    rates = refits.group_rates
+    rates = refits.source_rates
     eligible = rates[rates["people"].between(FEWEST_PEOPLE, refits.dataset.people - 1)]
     most = np.clip(refits.affordable // (2 * len(_SHARES)), 4, _MOST_GROWN_ALONE)
     return list(eligible.nlargest(most, "estimate").sort_index()["group"])

@@ -31,7 +31,7 @@ LEAST_COST = "group thresholds for least cost"
 EQUAL_ACCEPTS = "group thresholds for equal false accepts"
 EQUAL_REJECTS = "group thresholds for equal false rejects"
 RULES = (LEAST_COST, EQUAL_ACCEPTS, EQUAL_REJECTS)
-# With fewer errors than this to aim at, a group's threshold would follow one or two scores.
+# With fewer errors than this, made or aimed at, a threshold would follow one or two scores.
 _FEWEST_ERRORS = 5
 
 
@@ -61,8 +61,8 @@ class Tuning:
 def choose(scores: Scores, groups: int, common: float, rule: str, config: AuditConfig) -> Floats:
     """Each group's threshold. One with too little evidence keeps the common threshold."""
     side = scores.positive if rule == EQUAL_REJECTS else ~scores.positive
-    wrong = (scores.score >= common) != scores.positive
-    target = np.count_nonzero(wrong & side) / max(np.count_nonzero(side), 1)
+    wrong = side & ((scores.score >= common) != scores.positive)
+    target = np.count_nonzero(wrong) / max(np.count_nonzero(side), 1)
     plain = {"threshold": None, "target_fpir": None, "least_cost": False, "target_fmr": None}
     by_cost = config.model_copy(update=plain)
     by_rate = by_cost.model_copy(update={"target_fmr": target})
@@ -75,7 +75,7 @@ def choose(scores: Scores, groups: int, common: float, rule: str, config: AuditC
             continue
         if rule == LEAST_COST:
             thresholds[group] = choose_threshold(own.score, own.positive, by_cost, common)
-        elif min(target, 1 - target) * np.count_nonzero(side[places]) < _FEWEST_ERRORS:
+        elif max(target * side[places].sum(), wrong[places].sum()) < _FEWEST_ERRORS:
             continue
         elif rule == EQUAL_ACCEPTS:
             thresholds[group] = choose_threshold(own.score, own.positive, by_rate)

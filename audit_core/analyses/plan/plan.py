@@ -203,9 +203,9 @@ def _verdict_block(style: Format) -> Table:
         columns={"metric": "text", "group": "text", "against": "text"}
         | {"estimate": style, "against_estimate": style}
         | dict.fromkeys(("people", "collect", "collect_against"), "count"),
-        caption=f"Each line gives a verdict, either way, about {PROMISE:.0%} of the time, if the new "
-        "people resemble today's, give as many rows each, and meet the same model. Where only some "
-        "people have the kind of trial that a rate counts, the numbers allow for the others.",
+        caption=f"Each line gives a verdict, either way, about {PROMISE:.0%} of the time, if the "
+        "new people resemble today's, give as many rows each, and meet the same model. Where only "
+        "some people have the kind of trial that a rate counts, the numbers allow for the others.",
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from audit_core.analyses.plan.needs import MATCH, SETTLE, TARGET, THIN, Need
+from audit_core.analyses.plan.needs import MATCH, SETTLE, TARGET, THIN, Need, recruitable
 from audit_core.data.dataset import Dataset
 from audit_core.group import Group
 from audit_core.measures.metrics import METRICS, Metric
@@ -97,7 +97,7 @@ def shares(
             title = dataset.population_matches[column].title
             text = f"By {column}, the data already matches {title}."
             if total:
-                text = f"To match {title} by {column}, add {wording.people(total)}: {whom}."
+                text = f"To match {title} by {column}, add {whom}."
         elif total > _NEARLY_EVEN * now:
             text = f"With no --population given for {column}, the aim is even shares: add {whom}."
         else:
@@ -122,7 +122,7 @@ def thin(more: Mapping[Group, int], people: Mapping[Group, int]) -> Iterator[Fin
         )
     if crossed:
         empty = sum(group not in people for group in crossed)
-        first = sorted(crossed, key=lambda group: _surprise(group, people), reverse=True)[:3]
+        first = sorted(crossed, key=lambda g: (2 * crossed[g] < THIN, -_surprise(g, people)))[:3]
         subject = counted(len(crossed), "crossed group has", "crossed groups have")
         sentences.append(
             f"{subject} under {THIN} people"
@@ -131,6 +131,12 @@ def thin(more: Mapping[Group, int], people: Mapping[Group, int]) -> Iterator[Fin
         )
     if sentences:
         yield Finding("collect_thin_groups", "low", " ".join(sentences))
+    elif crossings := [group for group in people if len(group) > 1 and recruitable(group)]:
+        fewest = [
+            f"{g.name} ({people[g]:,})" for g in sorted(crossings, key=people.__getitem__)[:3]
+        ]
+        text = f"Recruit first where crossed groups have the fewest people: {listed(fewest)}."
+        yield Finding("collect_smallest_crossings", "info", text)
 
 
 def target(table: pd.DataFrame, error: float, metric: Metric) -> Finding:
@@ -157,8 +163,9 @@ def target(table: pd.DataFrame, error: float, metric: Metric) -> Finding:
 def _largest(more: Mapping[Group, int], named: bool = False) -> str:
     """`120 to f and 30 to x`, largest first."""
     order = sorted((group for group in more if more[group]), key=lambda group: -more[group])
-    words = [f"{more[g]:,.0f} to {g.name if named else g.label}" for g in order[:_NAMED]]
-    if rest := order[_NAMED:]:
+    named_count = _NAMED + (len(order) == _NAMED + 1)
+    words = [f"{more[g]:,.0f} to {g.name if named else g.label}" for g in order[:named_count]]
+    if rest := order[named_count:]:
         words.append(f"{sum(more[g] for g in rest):,.0f} to {counted(len(rest), 'other group')}")
     return listed(words)
 

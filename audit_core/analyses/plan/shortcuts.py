@@ -14,7 +14,7 @@ from audit_core.group import Group
 from audit_core.measures.estimates import estimate_by_group, overall
 from audit_core.measures.trials import Trials
 from audit_core.results.section import Finding
-from audit_core.results.wording import formatted, listed, number, people
+from audit_core.results.wording import formatted, listed, people
 from audit_core.stats.verdicts import INCONCLUSIVE
 from audit_core.tasks.study import Study
 
@@ -57,8 +57,8 @@ def captures_finding(effect: dict[str, float], title: str) -> Finding:
     if by_captures < 2 / 3 * by_people:
         text = (
             f"Recruit new people rather than take more captures: {figures}. One person's results "
-            f"are so alike that {formatted(round(effect['trials']), 'count')} trials are worth "
-            f"{number(effect['trials'] / effect['design_effect'])} independent ones."
+            f"are so alike that {effect['trials']:,.0f} trials are worth "
+            f"{effect['trials'] / effect['design_effect']:,.0f} independent ones."
         )
         return Finding("people_beat_captures", "info", text)
     text = (

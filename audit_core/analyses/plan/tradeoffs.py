@@ -57,13 +57,15 @@ def _tradeoff(overall: "pd.Series[Any]", groups: pd.DataFrame) -> dict[str, Any]
     """The group that looks worst is partly unlucky, and would look better after any change.
 
     So the worst after the fix is set against the worst before it, whichever groups those are. The
-    limits are the highest errors left when every group's change is at its own limit, and those
-    hold for all groups and methods at once.
+    limits are the higher of those two groups' errors, with each one's change at its own limit.
+    Those hold for all groups and methods at once, and so for any that are picked afterwards.
     """
     was, now = (groups.loc[groups[side].idxmax()] for side in ("before", "after"))
     change = now["after"] - was["before"]
-    high = (groups["before"] + groups["high"]).max() - was["before"]
-    low = (groups["before"] + groups["low"]).max() - was["before"]
+    low, high = (
+        max(group["before"] + group[limit] for group in (was, now)) - was["before"]
+        for limit in ("low", "high")
+    )
     return {
         "overall": overall["after"],
         "overall_change": overall["difference"],

@@ -59,7 +59,7 @@ def run(study: Study, progress: Progress) -> Evidence:
     tables = {"influence": by_group, "influence_people": by_person}
     blocks = _person_blocks(metric, f"{scope} {refits.note}")
     if groups:
-        blocks = _group_blocks(metric, len(groups), len(refits.group_rates)) + blocks
+        blocks = _group_blocks(metric, len(groups), len(refits.source_rates)) + blocks
     else:
         tables["influence"] = by_person[by_person["group"] == EVERYONE].drop(columns="subject")
     answer = " ".join(finding.text for finding in findings)
@@ -88,7 +88,7 @@ def error_without(
 def _groups(refits: Refits) -> list[Group]:
     """The largest groups that some split trains on, and that every split can do without."""
     found = []
-    for group in refits.group_rates.sort_values("people", ascending=False, kind="stable")["group"]:
+    for group in refits.source_rates.sort_values("people", ascending=False, kind="stable")["group"]:
         inside = [refits.dataset.rows_in(group)[split.train] for split in refits.splits]
         if any(rows.any() for rows in inside) and not any(rows.all() for rows in inside):
             found.append(group)
@@ -168,18 +168,18 @@ def _name_people(effects: pd.DataFrame, suspects: Ints, refits: Refits) -> pd.Da
 
 def _change(effect: "pd.Series[float]", metric: Metric) -> str:
     before, after = (formatted(effect[side], metric.format) for side in ("with", "without"))
-    return f"the {metric.title} of {effect['group'].name} goes from {before} to {after}"
+    return f"the {metric.title} for {effect['group'].name} goes from {before} to {after}"
 
 
 def _group_findings(effects: pd.DataFrame, metric: Metric, study: Study) -> list[Finding]:
     if effects.empty:
         return []
-    # Rows of the label's own groups say only that a class cannot be learnt without examples.
-    by_label = np.array([study.config.label in group for group in effects["left_out"]])
-    telling = effects[effects["proved"] & ~by_label]
+    telling = effects[effects["proved"]]
     needed = telling[telling["without"] > study.config.tolerance * telling["with"]]
     if needed.empty:
-        text = f"No group's absence from training is shown to raise any {metric.title} by much."
+        text = (
+            f"No group left out of training is shown to raise any group's {metric.title} by much."
+        )
         return [Finding("no_group_indispensable", "info", text)]
     top = needed.iloc[int(needed["difference"].argmax())]
     text = (

@@ -67,11 +67,11 @@ def _finding(hidden: pd.DataFrame, proved: pd.DataFrame, metric: Metric, study: 
         by_row, by_person = (
             formatted(row[side], metric.format) for side in ("by_row", "by_person")
         )
-        return f"{by_row} against {by_person}"
+        return f"{by_row}, against {by_person}"
 
     overall = hidden.iloc[0]
     figures = (
-        f"the {metric.title} is {both(overall)} with each person kept on one side (difference "
+        f"it gives an overall {metric.title} of {both(overall)} by person (a difference of "
         f"{span(overall['low'], overall['high'], metric.difference_format)})"
     )
     if not overall["low"] > 0 and proved.empty:
@@ -83,7 +83,7 @@ def _finding(hidden: pd.DataFrame, proved: pd.DataFrame, metric: Metric, study: 
         )
     text = f"Splitting by row flatters this model: {figures}."
     if not overall["low"] > 0:
-        text = f"Splitting by row flatters this model for some groups. Overall {figures}."
+        text = f"Splitting by row flatters this model for some groups, though {figures}."
     if len(proved):
         worst = proved.iloc[int(proved["difference"].argmax())]
         text += f" It hides most for {worst['group'].name}: {both(worst)}."
