@@ -52,6 +52,7 @@ def run(study: Study, progress: Progress) -> Evidence:
             low="low",
             high="high",
             mark="operating",
+            people="people",
             caption="Bands are 95% intervals; a marker shows the audit's threshold.",
         )
         for metric in dict.fromkeys(curve["metric"])
