@@ -101,6 +101,7 @@ _ROC_CHART = Chart(
     low="low",
     high="high",
     mark="operating",
+    people="people",
     diagonal=True,
     caption="Markers show the audit's threshold, and the diagonal is chance. Bands are 95% "
     "intervals of the true positive rate.",
