@@ -13,12 +13,15 @@ from audit_core.data.table import Coded
 # Leading zeros mark a code, and `007` is not `7`.
 _PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]*)(\.[0-9]+)?|[+-]?[0-9]\.[0-9]+[eE][+-][0-9]{2}")
 _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}  # full-width ASCII
 _TRUTH_VALUES = {"true": "1", "false": "0"}
 
 
 def spelling_key(text: str) -> str:
     """The same for `Female` and `female `, for either form of `é`, and for `1`, `1.0`, `TRUE`."""
-    key = _tidy(text).casefold()
+    key = _tidy(text).translate(_NARROW).casefold()
+    if len(key) > 3 and key[-1] == "." and key[:-1].isalpha():
+        key = key[:-1]
     if _PLAIN_NUMBER.fullmatch(key):
         digits = f"{Decimal(key):f}"
         digits = digits.rstrip("0").rstrip(".") if "." in digits else digits

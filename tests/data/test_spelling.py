@@ -19,6 +19,10 @@ def test_composed_and_decomposed_accents_agree():
     assert spelling_key("Me\u0301tis ") == spelling_key("M\u00c9TIS") != spelling_key("Metis")
 
 
+def test_wide_letters_and_a_full_stop_make_no_new_group():
+    assert spelling_key("ｆｅｍａｌｅ") == spelling_key("female.") == "female"
+
+
 def test_single_letters_keep_their_case_only_in_labels():
     assert unify([coded("i", "I", "ae", "AE")], label=True)[0] == ["i", "I", "ae"]
     assert unify([coded("f", "F")], label=False)[0] == ["f"]

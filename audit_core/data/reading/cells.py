@@ -44,7 +44,7 @@ LOOSE_NUMBER = (
     "\u202f"
     "]?%?"
 )
-_LOOSE_NUMBER = re.compile(LOOSE_NUMBER)
+_LOOSE_NUMBER = re.compile(LOOSE_NUMBER + r"|\([0-9]+[.,][0-9.,]+\)|[0-9][0-9.,]*-")
 _PLAIN_NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 _SAMPLE_SIZE = 512
 

@@ -218,7 +218,7 @@ def _unlike_ids(cell: str, values: Sequence[str]) -> bool:
 
 def _is_units(row: Row, numeric: Sequence[int]) -> bool:
     words = [row[column] for column in numeric if _is_word(row[column])]
-    if not words or any(is_number(cell) for cell in row):
+    if not (words or "-" in row) or any(is_number(cell) for cell in row):
         return False
     texts = [cell for column, cell in enumerate(row) if column not in numeric and _is_word(cell)]
     return all(_BRACKETED.fullmatch(cell) for cell in texts) or len(set(words)) > 2

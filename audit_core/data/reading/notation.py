@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from audit_core.data.reading.cells import (
+    LOOSE_NUMBER,
     NO_VALUE,
     Cells,
     among,
@@ -37,6 +38,8 @@ def _pattern(mark: str) -> str:
 def standardise_numbers(grid: Grid, decimal: str | None) -> None:
     """`1,234` is read as its own column shows, or else as the other columns agree."""
     texts = [index for index, cells in enumerate(grid.columns) if is_text(cells)]
+    for index in texts:
+        _rewrite_signs_and_digits(grid, index)
     marked = [
         index
         for index in texts
@@ -80,6 +83,28 @@ def standardise_numbers(grid: Grid, decimal: str | None) -> None:
         )
         grid.notes.append(Note("thousands", text, borrowed[0], serious=True))
     _tell_percentages(grid, numeric)
+
+
+def _rewrite_signs_and_digits(grid: Grid, index: int) -> None:
+    """An accountant's `(1.5)` or `1.5-`, and the wide digits of an East Asian keyboard."""
+    cells = grid.columns[index]
+    if not (holds_any(cells, b"(\xef") or pc.any(pc.ends_with(cells, "-")).as_py()):
+        return
+    if (pc.min(pc.binary_length(cells)).as_py() or 0) > 40:  # vectors or prose
+        return
+    cells = trimmed(cells)
+    wide = pc.match_substring_regex(cells, "^[０-９．，＋－％0-9.,+-]+$")
+    cells = pc.if_else(wide, pc.utf8_normalize(cells, "NFKC"), cells)
+    digits = "([0-9][0-9.,]*%?)"
+    signed = pc.replace_substring_regex(cells, rf"^\({digits}\)$", r"-\1")
+    signed = pc.replace_substring_regex(signed, f"^{digits}-$", r"-\1")
+    numbers = flags(pc.match_substring_regex(signed, f"^{LOOSE_NUMBER}$")).sum()
+    if numbers > 0.9 * (~among(signed.drop_null(), NO_VALUE)).sum():
+        grid.columns[index] = signed
+        if not signed.equals(cells):
+            name = grid.names[index]
+            text = f"In {name}, numbers in brackets or followed by a minus were read as negative."
+            grid.notes.append(Note("negative_numbers", text, name))
 
 
 def _has_signs(cells: Cells) -> bool:

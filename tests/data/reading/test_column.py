@@ -35,6 +35,7 @@ def test_strays_are_missing_cells_and_the_column_stays_numeric():
 
 def test_bands_and_booleans_are_text():
     assert column_of("1", "2", "3-9", "10-19", "1").kind == "text"
+    assert texts(column_of("18-64", "65-")) == ["18-64", "65-"]
     assert column_of("(0, 40]", "(40, 60]").kind == "text"
     truth = column_of("TRUE", "false")
     assert (truth.kind, truth.numbers().tolist()) == ("text", [1, 0])
@@ -58,6 +59,8 @@ def test_numbers_parse_to_the_nearest_double(numbers):
         (["1.234", "2.345"], [1.234, 2.345]),
         (["1 234,5", "2\u202f000", "1'000"], [1234.5, 2000, 1000]),
         (["12,34,567"], [1234567]),
+        (["(0.25)", "1.5-", "(1,234.5)", "2"], [-0.25, -1.5, -1234.5, 2]),
+        (["1", "０．４８", "2"], [1, 0.48, 2]),
         (["0.5", "1.25", "1,5"], [0.5, 1.25, 1.5]),
         (["7%", "57,1 %", "NA"], [0.07, 0.571, None]),
         (["−1.5", "+2", " 3 ", "3.38e-005", ".5"], [-1.5, 2, 3, 3.38e-5, 0.5]),
