@@ -2,15 +2,19 @@
 
 import streamlit as st
 
-from pages._ui import host, preview, roles, sections, settings, shell, sources, text
+from pages._ui import evidence, host, preview, roles, settings, shell, sources, text
 
 workspace = shell.enter("data")
-if not workspace.uploads:
+if not workspace.uploads and workspace.audit is None:
     sources.welcome(workspace)
     st.stop()
 
 shell.title("data")
-preview.draw(workspace)
+if workspace.uploads:
+    preview.draw(workspace)
+else:
+    st.info("This is a saved result. To change its settings, upload its data below.")
+
 if workspace.table is not None:
     form = roles.draw(workspace)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -26,10 +30,7 @@ if workspace.table is not None:
     settings.draw(form)
 
 if workspace.audit is not None:
-    for section in workspace.audit.sections:
-        if section.page == "data":
-            text.heading(section.title)
-            sections.draw(workspace, workspace.audit, section)
+    evidence.draw(workspace, workspace.audit, "data")
 
 text.heading("Other data")
 sources.draw(workspace)

@@ -18,7 +18,7 @@ workspace, audit = shell.enter_results("summary")
 result = workspace.audit_memo.get("outcome", lambda: outcome(audit))
 alert, icon = ALERTS[result.state]
 alert(
-    text.label(f"{result.detail} ({extent(audit)}.)"),
+    text.label(f"{result.detail} The data: {extent(audit)}."),
     title=result.headline,
     icon=f":material/{icon}:",
 )

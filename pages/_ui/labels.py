@@ -49,6 +49,7 @@ SETTINGS = {
     "no_subject": Wording(ROLES, "Each row is a different person", "Tick this only when nobody appears twice."),
     "groups": Wording(ROLES, "Groups", "Demographic columns, such as sex or age. Every pair of them is crossed too.", empty="None: overall figures only"),
     "label": Wording(ROLES, "Label", "The truth. In a table of trials, whether the pair is genuine.", ("dataset", *_TRAINED, "predictions", "verify")),
+    "label_type": Wording(ROLES, "Label type", "Whether predictions are right or wrong classes, or numbers that miss by an amount.", ("predictions",), "Automatic"),
     "positive": Wording(ROLES, "Positive class", "The class that counts as accepted. By default 1, true, yes or the like, or else the rarer one.", _DECIDED, "Automatic"),
     "features": Wording(ROLES, "Features", "The measurements to learn from or match on. You can also type a pattern, such as f[0-3] or emb_*.", _FEATURED, "Every other numeric column"),
     "ignore": Wording(ROLES, "Leave out", "Columns or patterns that must not become features, such as those that give the label away.", _FEATURED, "Nothing"),

@@ -28,7 +28,7 @@ def draw(workspace: Workspace) -> None:
         if table is not None:
             with st.popover(READING, icon=":material/settings:"):
                 _overrides(form)
-        with st.popover("Add files", icon=":material/add:"):
+        with st.popover("Files", icon=":material/library_add:"):
             _stack_more(workspace)
     if workspace.unreadable is not None:
         text.problem(workspace.unreadable)

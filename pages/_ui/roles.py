@@ -44,6 +44,7 @@ def draw(workspace: Workspace) -> Form:
             classes = _classes(workspace, table)
             form.one("positive", classes, when=len(classes) == 2, typed=True)
             form.several("predictions", names)
+            form.one("label_type", ["classes", "number"], when=bool(get("predictions")))
             form.several("scores", names)
             for name in ("features", "ignore"):
                 form.several(name, names, when=not get("scores"), typed=True)

@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from audit_core.analyses.registry import ANALYSES
 from audit_core.audit import Audit
 from audit_core.report.cells import heading
 from audit_core.report.charts import PLOT_CONFIG, figure
@@ -19,6 +20,7 @@ from pages._ui import faults, findings, text
 from pages._ui.workspace import Workspace
 
 _SHOWN_ROWS = 1000
+_ALWAYS_RUN = {analysis.name for analysis in ANALYSES if not analysis.optional}
 _PICKER_LABELS = {"attribute": "Group by", "metric": "Measure"}
 
 # What was picked, by column and options: later blocks with the same choice follow it.
@@ -44,7 +46,10 @@ def draw(workspace: Workspace, audit: Audit, section: Section) -> None:
                 _table(workspace, audit, block, key, picks)
         more = [finding for finding in evidence.findings if finding.text != evidence.answer]
         if more:
-            with st.expander(counted(len(more), "finding"), icon=":material/flag:", type="compact"):
+            # The Summary has already led with the findings of the sections that always run.
+            asked = section.name not in _ALWAYS_RUN
+            title = counted(len(more), "finding")
+            with st.expander(title, asked, icon=":material/flag:", type="compact"):
                 findings.draw(more)
 
 
@@ -63,9 +68,13 @@ def chart(workspace: Workspace, audit: Audit, block: Chart, frame: pd.DataFrame,
 
 def fold(block: Table, key: str) -> DeltaGenerator | None:
     """The table's place; None while it is closed, so that nothing is built for it."""
+    if not block.folded:
+        card = st.container(border=True)
+        with card:
+            text.paragraph(block.title, "title")
+        return card
     place = st.expander(
         text.label(block.title),
-        expanded=not block.folded,
         key=f"table-{key}",
         icon=":material/table:",
         type="compact",

@@ -25,7 +25,8 @@ def draw(form: Form) -> None:
         labels.ANALYSES: _analyses,
         labels.EXTRAS: _extras,
     }
-    if st.query_params.pop("section", None) == "groups":
+    if st.query_params.get("section") == "groups":
+        del st.query_params["section"]
         st.session_state[f"panel-{_slug(labels.GROUPS)}"] = True
         navigation.scroll_to("section-settings")
     with st.container(gap="xsmall", key="section-settings"):

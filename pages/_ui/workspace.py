@@ -52,9 +52,9 @@ class Workspace:
     table: InputTable | None = None
     read_with: Mapping[str, Any] | None = None  # the reading options behind `table`
     unreadable: str | None = None  # why there are uploads and no table
-    sheets: tuple[
-        str, ...
-    ] = ()  # kept when one sheet cannot be read, so that another can be picked
+    # Kept when a sheet cannot be read, so that another can be picked.
+    sheets: tuple[str, ...] = ()
+    outline: list[tuple[str, str]] = field(default_factory=list)  # each column's name and kind
     keep_roles: bool = False  # they were given, so the next reading suggests none
     # The fields of `AuditConfig` that differ from its defaults. Half-made ones may not be valid.
     settings: dict[str, Any] = field(default_factory=dict)
@@ -90,7 +90,7 @@ class Workspace:
             self.uploads, self.table, self.read_with, self.sheets = tuple(uploads), None, None, ()
             self.table_memo = Memo()
         if settings is None:
-            self.attachments = {}
+            self.attachments, self.outline, self.read_with = {}, [], None
         self.settings = _without_defaults(settings or {})
         self.keep_roles, self.problem = settings is not None, None
 
@@ -100,15 +100,17 @@ class Workspace:
 
     def read(self) -> None:
         """Read the uploads. Roles are suggested afresh when the columns turn out to be new."""
-        reading, earlier = self._reading, self.table
+        reading = self._reading
         try:
             table = read_table(self.uploads, self.config_of(*READING))
         except AuditError as error:
             self.table, self.unreadable, self.read_with = None, str(error), reading
             return
-        if not self.keep_roles and (earlier is None or _outline(earlier) != _outline(table)):
+        outline = [(column.name, column.kind) for column in table.columns]
+        if not self.keep_roles and outline != self.outline:
             self.settings = _without_defaults(dict(suggest_roles(table)) | reading)
-        self.table, self.sheets, self.table_memo = table, table.sheets, Memo()
+        self.table, self.table_memo = table, Memo()
+        self.sheets, self.outline = table.sheets, outline
         self.unreadable, self.read_with, self.keep_roles = None, reading, False
 
     @property
@@ -178,7 +180,3 @@ class Workspace:
 
 def _without_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value != DEFAULTS[name]}
-
-
-def _outline(table: InputTable) -> list[tuple[str, str]]:
-    return [(column.name, column.kind) for column in table.columns]

@@ -1,0 +1,171 @@
+"""The dashboard in Chromium. The tests share one server, and the first finds it cold."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from pages._ui.jobs import WORKERS
+from tests.pages.server import running_dashboard
+from tests.pages.tables import csv, features
+from tests.pages.tabs import Tab
+
+pytestmark = pytest.mark.browser
+
+# Ten thousand forests: it ends only by being stopped.
+ENDLESS = b"subject='subject'\nlabel='label'\nmodels=['forest']\nfolds=100\nrepeats=100\n"
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with running_dashboard(tmp_path_factory.mktemp("server")) as started:
+        yield started
+
+
+@pytest.fixture
+def open_tab(chromium, server):
+    tabs = []
+
+    def opened(path=""):
+        tabs.append(Tab(chromium, server.url, path))
+        return tabs[-1]
+
+    yield opened
+    for tab in tabs:
+        tab.context.close()
+    assert [url for tab in tabs for url in tab.foreign] == []
+
+
+def downloaded_result(tab):
+    return json.loads(tab.go("Report").download("Download JSON").path().read_bytes())
+
+
+def start_endless(tab):
+    tab.upload("table", csv("many.csv", features(people=300))).sees("1,200 rows").settle()
+    tab.page.get_by_text("Load settings from a TOML file").click()
+    tab.upload("toml", ("endless.toml", ENDLESS)).sees("Set here: Models").settle()
+    return tab.press("Run audit").sees("forest")
+
+
+def test_a_cold_deep_link_gets_the_whole_shell(open_tab):
+    tab = open_tab("errors").sees("This page needs an audit").is_on("Errors")
+    expect(tab.page.get_by_test_id("stSidebarNav").get_by_role("link")).to_have_count(9)
+    tab = open_tab("data").sees("Or try an example").settle()
+    expect(tab.page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_hillenbrand_goes_from_upload_to_charts_with_the_command_lines_numbers(open_tab, real_data):
+    file = real_data / "hillenbrand_1995" / "h95_data.csv"
+    tab = open_tab().upload("table", file).sees("1,668 rows")
+    for feature in ("dur", "f[0-3]"):
+        tab.choose("features", feature)
+        expect(tab.setting("features")).to_contain_text(feature)
+    tab.settle().press("Run audit").is_on("Summary")
+
+    options = "--label vowel --subject speaker --group type --feature dur --feature f[0-3] --json -"
+    command = [sys.executable, "-m", "audit_core", "audit", file, *options.split()]
+    expected = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["tables"]
+    men = next(r for r in expected["rates"] if r["group"] == {"type": "m"})
+    for page, words in (
+        ("Balance", "139"),
+        ("Validation", "Fold"),
+        ("Errors", f"{men['estimate']:.1%}"),
+    ):
+        expect(tab.go(page).page.get_by_test_id("stPlotlyChart").first).to_contain_text(words)
+    tables = downloaded_result(tab)["tables"]
+    for name in ("representation", "folds", "rates", "gaps"):
+        assert tables[name] == expected[name]
+
+
+def test_voxceleb_is_set_up_with_no_regular_expression_typed(open_tab, real_data):
+    folder = real_data / "voxceleb1_h"
+    tab = open_tab().upload("table", folder / "resnetse34v2_H-eval_scores.csv.gz")
+    pattern = tab.sees("550,894 rows").setting("subject_pattern").get_by_role("combobox")
+    assert pattern.input_value().startswith("text before the first /: id1")
+    tab.upload("people", folder / "vox1_meta.csv")
+    expect(tab.setting("groups")).to_contain_text("Nationality")
+    tab.settle().page.get_by_text("Threshold and costs").click()
+    tab.setting("threshold").locator("input").fill("-1.023943305015564")
+    tab.page.keyboard.press("Enter")
+    tab.sees("Set here: Threshold").settle().press("Run audit").is_on("Summary")
+    counts = {
+        rate["metric"]: (rate["errors"], rate["trials"])
+        for rate in downloaded_result(tab)["tables"]["rates"]
+        if rate["group"] == {"Gender": "f"}
+    }
+    assert (counts["fmr"], counts["fnmr"]) == ((431, 113_324), (11_463, 113_365))
+
+
+def test_work_survives_a_page_switch_and_can_be_cancelled(open_tab):
+    tab = start_endless(open_tab())
+    tab.go("Errors").sees("The audit is running").sees("forest")
+    tab.press("Cancel").sees("This page needs an audit")
+    expect(tab.go("Data").setting("label").get_by_role("combobox")).to_have_value("label")
+
+
+def test_jobs_queue_and_closed_tabs_give_up_their_places(open_tab):
+    busy = [start_endless(open_tab()) for _ in range(WORKERS)]
+    waiting = open_tab().press("Run no-gap").sees("Waiting for other audits").go("Errors")
+    for tab in busy:
+        tab.context.close()
+    waiting.sees("Errors by group")
+
+
+def test_markup_stays_text_on_every_page(open_tab, cases):
+    names = ["![x](http://127.0.0.1:8999/seen.png)", "<b>bold</b>", "=1+1", "$5 to $10 %{y}"]
+    tab = open_tab().upload("table", cases / "markup.csv").sees("12 rows")
+    roles = (
+        b"subject='id'\nlabel='truth'\nscores=['guess']\ngroups=['**site**']\nanalyses=['all']\n"
+    )
+    tab.settle().page.get_by_text("Load settings from a TOML file").click()
+    tab.upload("toml", ("a.toml", roles + b"population={'**site**'={'=1+1'=1}}\n"))
+    tab.sees("Set here").settle().page.get_by_text("Merge, band and compare groups").click()
+    for name in names:
+        tab.sees(name)
+    tab.settle().press("Run audit").is_on("Summary").sees("**site** = ")
+    for page in (
+        "Data",
+        "Balance",
+        "Validation",
+        "Threshold",
+        "Causes",
+        "Plan",
+        "Report",
+        "Errors",
+    ):
+        tab.go(page)
+        expect(tab.main.locator("img, b, .katex, a[href*='8999']")).to_have_count(0)
+        expect(tab.main).not_to_contain_text("Something went wrong")
+    for name in names[1:]:
+        expect(tab.page.get_by_test_id("stPlotlyChart").first).to_contain_text(name)
+
+    tab.page.locator("[class*=st-key-table-gaps] summary").first.click()
+    expect(tab.page.get_by_test_id("stDataFrame").first).to_be_visible()
+    # The table's own export, which would not be formula-safe, is not on offer.
+    expect(tab.page.locator("[aria-label='Download as CSV']")).to_have_count(0)
+    assert "**site** = =1+1" in tab.download("Download CSV").path().read_text()
+
+
+def test_users_are_apart_and_cleared_data_leaves_no_trace(open_tab, server):
+    secret = "zq7private"
+    table = features(prefix=secret).replace({"male": f"{secret}-group"})
+    first = open_tab().upload("table", csv(f"{secret}.csv", table)).sees("240 rows").settle()
+    first.press("Run audit").is_on("Summary").go("Balance").sees(f"{secret}-group")
+
+    second = open_tab("balance").sees("This page needs an audit")
+    second.go("Summary").page.get_by_role("link", name="Go to Data").click()
+    second.press("Run no-gap").is_on("Summary").go("Balance")
+    assert secret not in second.page.content()
+
+    download = first.go("Report").download("Download CSV")
+    assert secret in download.path().read_text()
+    first.press("Clear my data").sees("Or try an example").settle()
+    assert first.context.request.get(download.url).status == 404
+    assert secret not in first.go("Balance").sees("This page needs an audit").page.content()
+    second.go("Errors").sees("Errors by group")
+
+    written = [path for path in server.folder.rglob("*") if path.is_file()]
+    assert server.folder / "log.txt" in written
+    assert [path for path in written if secret.encode() in path.read_bytes()] == []

@@ -1,0 +1,162 @@
+import io
+import logging
+
+import numpy as np
+import pandas as pd
+import pytest
+import streamlit as st
+
+from audit_core import AuditConfig, run_audit
+from audit_core.data.table import Upload
+from pages._ui import workspace
+from pages._ui.labels import SETTINGS, where_to_set
+from tests.pages.tables import csv, features, scores
+from tests.pages.visits import Visit
+
+
+@pytest.fixture
+def visit():
+    return Visit().upload("table", csv("people.csv", features()))
+
+
+def test_every_setting_has_a_label_and_a_tooltip():
+    assert set(SETTINGS) == set(AuditConfig.model_fields)
+    assert all(wording.label and wording.help for wording in SETTINGS.values())
+
+
+def test_the_same_settings_give_the_numbers_of_the_library(visit):
+    visit.unfold("panel-models").set(models=["knn"])
+    visit.unfold("panel-models").set(neighbours=3)
+    visit.unfold("panel-models").set(folds=4).press("Run audit")
+    config = AuditConfig(
+        subject="subject", label="label", groups=["sex", "age"], models="knn", neighbours=3, folds=4
+    )
+    expected = run_audit(Upload(*csv("people.csv", features())), config)
+    assert visit.workspace.audit.to_dict()["tables"] == expected.to_dict()["tables"]
+    assert visit.app.title[0].value == "Summary"
+
+
+def test_controls_show_only_where_they_apply_or_hold_a_value(visit):
+    assert {"features", "label"} <= visit.shown_settings()
+    assert not {"scores", "qualities", "other_subject"} & visit.shown_settings()
+    visit.set(features=["x1"], task="quality")
+    assert {"qualities", "true_box", "features"} <= visit.shown_settings()
+    assert "ignore" not in visit.shown_settings()
+
+
+def test_one_operating_point_replaces_another_and_a_preset_fills_the_costs(visit):
+    visit.unfold("panel-threshold").set(threshold=0.3)
+    visit.unfold("panel-threshold").set(least_cost=True)
+    visit.unfold("panel-threshold").set(costs="retail")
+    assert visit.workspace.get("threshold") is None
+    assert visit.workspace.get("false_reject_cost") == 10
+
+
+def test_groups_are_merged_and_compared_with_a_reference_and_a_population(visit):
+    app = visit.unfold("panel-merge").app
+    app.multiselect(key="merge-sex").set_value(["F", "Female"])
+    app.text_input(key="merged-sex").set_value("women")
+    visit.press("Merge or rename").unfold("panel-merge")
+    app.selectbox(key="reference-sex").set_value("male").run()
+    visit.unfold("panel-merge").upload("population", ("town.csv", b"name,people\nx,1\ny,3\n"))
+    for group, name in (("women", "x"), ("male", "y")):
+        visit.unfold("panel-merge").app.selectbox(key=f"name-sex-{group}").set_value(name).run()
+    tables = visit.press("Run audit").workspace.audit.tables
+    women = next(r for r in tables["representation"].itertuples() if r.group == {"sex": "women"})
+    assert (women.people, women.reference_share) == (40, 0.25)
+    assert {"sex": "male"} in tables["gaps"]["against"].tolist()
+
+
+def test_bands_are_typed_and_leave_with_their_column(visit):
+    visit.unfold("panel-merge").app.selectbox(key="group-column").set_value("age").run()
+    visit.unfold("panel-merge").app.text_input(key="bins-age").set_value("60, 40").run()
+    assert visit.workspace.get("bins") == {"age": [40, 60]}
+    assert visit.set(groups=["sex"]).workspace.get("bins") == {}
+
+
+def test_bad_input_gets_one_message_and_keeps_the_upload_and_settings(cases):
+    visit = Visit().upload("table", cases / "three_people_five_folds.csv")
+    visit.set(subject="id", label="label", ignore=[]).press("Run audit")
+    (message,) = visit.app.error
+    assert "--folds" in message.value
+    assert "--folds is “Folds” under Models and validation" in visit.words
+    assert visit.app.selectbox(key="setting-subject").value == "id"
+
+
+def test_a_message_without_options_gets_no_hint():
+    assert where_to_set("The file is empty.") == ""
+
+
+def test_an_unreadable_file_says_why_and_offers_the_overrides():
+    visit = Visit().upload("table", ("empty.csv", b""))
+    assert "empty" in visit.app.error[0].value
+    assert {"header_row", "separator", "decimal", "encoding"} <= visit.shown_settings()
+
+
+def test_files_stack_and_a_sheet_can_be_picked():
+    visit = Visit().upload("table", csv("a.csv", features(10)), csv("b.csv", features(5, 4, "q")))
+    assert "60 rows" in visit.words
+    assert "68 rows" in visit.upload("more", csv("c.csv", features(2, 4, "r"))).words
+
+    book = io.BytesIO()
+    with pd.ExcelWriter(book, engine="xlsxwriter") as writer:
+        features(10).to_excel(writer, sheet_name="large", index=False)
+        features(3).to_excel(writer, sheet_name="small", index=False)
+    assert "40 rows" in visit.upload("table", ("book.xlsx", book.getvalue())).words
+    assert "12 rows" in visit.set(sheet="small").words
+
+
+def test_embeddings_come_from_an_uploaded_array():
+    table, array = features(), io.BytesIO()
+    np.save(array, table[["x1", "x2"]].to_numpy())
+    visit = Visit().upload("table", csv("t.csv", table[["subject", "sex"]])).set(task="verify")
+    visit.unfold("panel-other").upload("embeddings", ("e.npy", array.getvalue()))
+    rates = visit.press("Run audit").workspace.audit.tables["rates"]
+    assert rates[rates["metric"] == "fnmr"]["trials"].iloc[0] == 60 * 6  # 4 rows make 6 pairs
+
+
+def test_a_loaded_configuration_is_shown_and_cannot_read_the_servers_files(visit, tmp_path):
+    on_disk = tmp_path / "people.csv"
+    on_disk.write_text("subject,site\np0,a\n")
+    toml = f"subject = 'subject'\nlabel = 'label'\npeople = '{on_disk}'\n"
+    visit.upload("toml", ("audit.toml", toml.encode()))
+    assert visit.app.multiselect(key="setting-groups").value == []
+    assert "was not uploaded" in visit.press("Run audit").app.error[0].value
+
+
+def test_results_say_when_their_settings_have_changed(visit):
+    changed = "settings have changed"
+    assert changed not in visit.press("Run audit").go("errors").words
+    assert changed in visit.go("data").set(groups=["sex"]).go("errors").words
+    assert changed not in visit.press("Run audit again").words
+    assert visit.workspace.audit.config["groups"] == ["sex"]
+
+
+def test_new_data_drops_the_old_results(visit):
+    visit.press("Run audit").go("data").upload("table", scores())
+    assert "This page needs an audit" in visit.go("summary").words
+
+
+def test_the_upload_is_read_once(monkeypatch):
+    reads, read_table = [], workspace.read_table
+    monkeypatch.setattr(workspace, "read_table", lambda *a: reads.append(1) or read_table(*a))
+    Visit().upload("table", scores()).set(groups=[]).press("Run audit").go("errors").go("data")
+    assert len(reads) == 1
+
+
+def test_a_fault_gets_a_plain_message_and_a_log_without_the_data(visit, monkeypatch, caplog):
+    def fail(table, *args, **kwargs):
+        raise ValueError(table.columns[1].text().values[1])
+
+    monkeypatch.setattr(workspace, "run_audit", fail)
+    with caplog.at_level(logging.ERROR):
+        visit.press("Run audit")
+    assert "Something went wrong" in visit.app.error[0].value
+    assert "ValueError" in caplog.text
+    assert "Female" not in caplog.text + visit.app.error[0].value
+
+
+def test_only_community_cloud_warns_of_a_third_party(monkeypatch):
+    assert "third party" not in Visit().words
+    monkeypatch.setattr(type(st.context), "url", "https://evenfold.streamlit.app/")
+    assert "third party's servers" in Visit().words

@@ -1,0 +1,112 @@
+import json
+
+import pytest
+
+from audit_core.data.examples import EXAMPLES
+from audit_core.report.json_result import to_json
+from pages._ui import sections
+from tests.pages.tables import csv, features, scores
+from tests.pages.visits import RESULT_PAGES, Visit
+
+
+@pytest.fixture
+def scored():
+    return Visit().upload("table", scores()).set(groups=["site"]).press("Run audit")
+
+
+def saved(visit):
+    return "audit.json", to_json(visit.workspace.audit).encode()
+
+
+@pytest.mark.parametrize("page", RESULT_PAGES)
+def test_a_page_without_results_says_what_it_needs_and_links_there(page):
+    visit = Visit().go(page)
+    assert "This page needs an audit" in visit.words
+    assert [link.value for link in visit.app.page_link] == ["Go to Data"]
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_one_click_on_an_example_gives_findings_and_every_page_draws(name):
+    visit = Visit().press(f"Run {name}")
+    findings = visit.workspace.audit.findings
+    assert visit.app.title[0].value == "Summary"
+    assert [f.text in visit.words for f in findings] == [i < 5 for i in range(len(findings))]
+    assert sum(link.value == "Evidence" for link in visit.app.page_link) == min(5, len(findings))
+    for page in ("data", *RESULT_PAGES[1:]):
+        visit.go(page)
+        for section in visit.workspace.audit.sections:
+            assert section.page != page or section.evidence.answer in visit.words
+
+
+def test_a_folded_table_is_built_only_when_opened(scored, monkeypatch):
+    built, display_frame = [], sections.display_frame
+    monkeypatch.setattr(
+        sections, "display_frame", lambda b, f: built.append(b.folded) or display_frame(b, f)
+    )
+    key = next(e.key for e in scored.go("errors").app.get("status") + scored.app.expander if e.key)
+    assert True not in built
+    scored.unfold(key)
+    assert built.count(True) == 1
+
+
+def test_an_analysis_runs_on_demand_with_its_inputs_and_one_that_cannot_says_why(scored):
+    assert "It needs feature columns" in scored.go("causes").words
+    assert "run-proxies" not in [button.key for button in scored.app.button]
+
+    scored.go("plan").app.number_input(key="input-budget").set_value(50)
+    audit = scored.press(key="run-plan").workspace.audit
+    assert (audit.config["analyses"], audit.config["budget"]) == (["plan"], 50)
+    assert "plan" in audit.tables
+    assert scored.workspace.get("budget") == 50
+    assert not scored.workspace.outdated
+
+
+def test_the_slider_moves_the_errors_and_its_threshold_can_be_adopted(scored):
+    assert "the false positive rate is 0%" in scored.go("threshold").words
+    scored.app.select_slider(key="slider-threshold").set_value(0.4).run()
+    scored.app.number_input(key="slider-false_accept_cost").set_value(4.0).run()
+    # Site b's ten negatives are now accepted: 10 of 20 negatives, at 4 each over 40 rows.
+    assert (
+        "the false positive rate is 50.0%, the false negative rate is 0% and the expected cost is 1."
+        in scored.words
+    )
+    audit = scored.press("Use this threshold").workspace.audit
+    rates = audit.tables["rates"]
+    assert rates[rates["metric"] == "false_positive_rate"]["errors"].tolist() == [10, 0, 10]
+    assert (audit.config["threshold"], audit.config["false_accept_cost"]) == (0.4, 4)
+    assert not scored.workspace.outdated
+
+
+def test_an_adopted_threshold_is_repeated_by_running_again():
+    visit = Visit().upload("table", csv("t.csv", features())).press("Run audit").go("threshold")
+    visit.app.number_input(key="slider-false_reject_cost").set_value(3.0).run()
+    adopted = visit.press("Move to least cost").press("Use this threshold").workspace.audit
+    repeated = visit.go("data").press("Run audit").workspace.audit
+    assert repeated is not adopted
+    assert repeated.to_dict()["tables"]["rates"] == adopted.to_dict()["tables"]["rates"]
+
+
+def test_a_saved_result_reopens_without_its_data_and_the_slider_still_works(scored):
+    visit = Visit().upload("result", saved(scored))
+    assert visit.app.title[0].value == "Summary"
+    for page in RESULT_PAGES:
+        visit.go(page)
+    assert "a saved result does not hold" in visit.go("causes").words
+    assert scored.workspace.audit.sections[0].evidence.answer in visit.go("data").words
+    visit.go("threshold").app.select_slider(key="slider-threshold").set_value(0.4).run()
+    assert "the false positive rate is 50.0%" in visit.words
+
+
+def test_a_file_that_is_no_result_gets_one_message():
+    visit = Visit().upload("result", ("other.json", json.dumps({"a": 1}).encode()))
+    assert len(visit.app.error) == 1
+    assert "Something went wrong" not in visit.words
+
+
+def test_the_report_page_compares_with_an_earlier_result(scored):
+    earlier = saved(scored)
+    scored.go("threshold").app.select_slider(key="slider-threshold").set_value(0.4).run()
+    scored.press("Use this threshold").go("report").upload("earlier", earlier)
+    assert "site = b" in scored.words
+    assert "worse" in scored.words
+    assert "--threshold 0.4" in scored.app.code[0].value
