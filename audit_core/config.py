@@ -106,6 +106,7 @@ class AuditConfig(BaseModel):
     people_id: Text | None = None
     label: Text | None = None
     positive: Text | None = None
+    label_type: Literal["classes", "number"] | None = None
     features: Names = []
     ignore: Names = []
     embeddings: SideFile = None

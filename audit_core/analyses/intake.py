@@ -78,7 +78,7 @@ def _answer(data: Dataset) -> str:
 
 def _stats(data: Dataset) -> Stats:
     intake, each = data.intake, _rows_of_people(data)
-    spread = f"The median; from {each.min():,} to {each.max():,}."
+    spread = f"The median; from {each.min():,} to {each.max():,}." if np.ptp(each) else ""
     reasons = listed([f"{reason} ({rows:,})" for reason, rows in intake.excluded.items()], 10)
     return Stats(
         items=(

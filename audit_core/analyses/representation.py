@@ -8,7 +8,6 @@ from audit_core.analyses.balance.counts import (
     balance_evidence,
     count_groups,
     empty_bands,
-    people_chart,
 )
 from audit_core.analyses.balance.crossings import crossing_evidence
 from audit_core.analyses.balance.label_mix import label_evidence
@@ -16,10 +15,19 @@ from audit_core.analyses.balance.population import population_evidence
 from audit_core.data.dataset import Dataset
 from audit_core.group import Group
 from audit_core.progress import Progress
-from audit_core.results.blocks import Block, Table
+from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence
 from audit_core.results.wording import counted, people, percent
 from audit_core.tasks.study import Study
+
+_PEOPLE_CHART = Chart(
+    kind="bars",
+    title="People in each group",
+    table="representation_groups",
+    split=("attribute",),
+    x=Axis(column="people", title="People", format="count"),
+    y=Axis(column="group"),
+)
 
 
 def run(study: Study, progress: Progress) -> Evidence:
@@ -33,7 +41,12 @@ def run(study: Study, progress: Progress) -> Evidence:
         label_evidence(data, everyone, single),
     )
     tables = {"representation": _table(data, [everyone, *counts])}
-    blocks: list[Block] = [people_chart(single), _table_block(data)] if single else []
+    blocks: list[Block] = []
+    if single:
+        # Everyone's bar would dwarf the others.
+        alone = tables["representation"]["group"].map(len) == 1
+        tables["representation_groups"] = tables["representation"][alone].reset_index(drop=True)
+        blocks += [_PEOPLE_CHART, _table_block(data)]
     for part in parts:
         tables |= part.tables
         blocks += part.blocks

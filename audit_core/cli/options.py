@@ -33,6 +33,7 @@ SETTINGS = {
         Option("people", "--people", "FILE", "demographics kept in a second table"),
         Option("people_id", "--people-id", "COL", "the id column of that table"),
         Option("label", "--label", "COL", "the truth; in a trial table, whether the pair is genuine"),
+        Option("label_type", "--label-type", "T", "classes or number: how given predictions are judged (from the values)"),
         Option("positive", "--positive", "V", "the positive class (1, true, yes or the like, else the rarer)"),
         Option("features", "--feature", "GLOB", "feature columns (every numeric column without another role)", "repeat"),
         Option("ignore", "--ignore", "GLOB", "columns that are not features", "repeat"),

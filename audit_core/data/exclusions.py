@@ -59,7 +59,7 @@ def _who_was_left_out(table: InputTable, config: AuditConfig, empty: Bools) -> s
         column = table.find(name, "--group")
         if name == config.label or len(column.text().values) > MAX_GROUPS:
             continue
-        attribute = attribute_of(column, config.bins.get(name))
+        attribute = attribute_of(column)
         rows = np.bincount(attribute.codes)
         lost = np.bincount(attribute.codes[empty], minlength=len(rows))
         own, rest = lost / rows, (lost.sum() - lost) / np.maximum(rows.sum() - rows, 1)

@@ -1,7 +1,7 @@
 """The truth and the given predictions, in one coding."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -71,22 +71,27 @@ def labels_of(table: InputTable, config: AuditConfig, same_ids: Bools | None) ->
         classes = attribute_of(label, edges, config.merge.get(label.name))
         return Labels(classes.codes, classes.values)
     predictions = [table.find(name, "--prediction") for name in config.predictions]
-    if label_is_numeric(label, predictions, config):
-        return _numeric_labels(label, predictions, config)
-    return _class_labels(label, predictions, config)
+    numeric = label_is_numeric(label, predictions, config)
+    labels = (_numeric_labels if numeric else _class_labels)(label, predictions, config)
+    if predictions and config.label_type is None and _could_be_either(label):
+        how, other = ("a number", "classes") if numeric else ("classes", "number")
+        text = f"The label '{label.name}' is judged as {how}; otherwise give --label-type {other}."
+        return replace(labels, notes=[*labels.notes, Note("label_type", text, label.name)])
+    return labels
 
 
 def label_is_numeric(label: Column, predictions: Sequence[Column], config: AuditConfig) -> bool:
     """Whether errors are distances from the label, rather than wrong classes."""
-    if config.task == "regress":
-        if label.kind != "number":
-            raise AuditError(
-                f"Task regress needs numbers, and the label {label.name!r} holds text. "
-                "Give --task classify."
-            )
+    given = config.task == "predictions"
+    if config.task == "regress" or (given and config.label_type == "number"):
+        for column in (label, *predictions):
+            if column.kind != "number":
+                way_out = "--label-type classes" if given else "--task classify"
+                raise AuditError(
+                    f"A regression needs numbers, and {column.name!r} holds text. Give {way_out}."
+                )
         return True
-    as_classes = config.positive is not None or label.name in config.merge
-    if config.task != "predictions" or as_classes:
+    if not given or config.label_type == "classes" or _names_classes(label, config):
         return False
     if any(column.kind != "number" for column in (label, *predictions)):
         return False
@@ -99,12 +104,21 @@ def label_is_numeric(label: Column, predictions: Sequence[Column], config: Audit
     return is_quantity(label) and not all(_are_class_codes(label, p) for p in predictions)
 
 
+def _could_be_either(label: Column) -> bool:
+    return is_quantity(label) and not is_continuous(label)
+
+
+def _names_classes(label: Column, config: AuditConfig) -> bool:
+    # Where the label is also a group column, a merge may be of its bands.
+    return config.positive is not None or label.name in config.merge.keys() - config.groups
+
+
 def _numeric_labels(label: Column, predictions: Sequence[Column], config: AuditConfig) -> Labels:
     values = label.numbers()
-    if config.positive is not None or label.name in config.merge.keys() - config.groups:
+    if _names_classes(label, config):
         raise AuditError(
-            f"--positive and --merge need classes, and task regress takes {label.name!r} as a "
-            "number. Leave them out, or give --task classify."
+            f"--positive and --merge need classes, and this audit takes {label.name!r} as a "
+            "number. Leave them out, or give --task classify or --label-type classes."
         )
     if config.task == "regress" and values.min() == values.max():
         raise AuditError(f"The label {label.name!r} has one value only. Choose another --label.")

@@ -93,7 +93,7 @@ def load_population(
         return Population("the population given", _normalised(source))
     if source.casefold() == UNIFORM:
         known = [group for group in groups if group != MISSING]
-        return Population("equal shares", _normalised(dict.fromkeys(known, 1.0)))
+        return Population("an even split", _normalised(dict.fromkeys(known, 1.0)))
     if source.casefold() in POPULATIONS:
         return POPULATIONS[source.casefold()]
     if (

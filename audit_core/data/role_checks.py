@@ -24,6 +24,7 @@ _USED_BY = {
     "true_box": ("quality",),
     "predicted_box": ("quality",),
     "other_subject": ("verify",),
+    "label_type": ("predictions",),
 }
 
 

@@ -119,6 +119,9 @@ def _prediction_roles(
         predictions = [column for column in predictions if not is_continuous(column)]
     if predictions:
         return roles | {"predictions": [column.name for column in predictions]}
+    spellings = " ".join([label.name, *label.text().values[:4]])
+    if mentions(spellings, ("genuine", "impostor", "imposter", "mated", "nontarget")):
+        return roles | {"task": "verify", "scores": [column.name for column in scores]}
     probabilities = [c for c in scores if not np.any((c.numbers() < 0) | (c.numbers() > 1))]
     if probabilities:
         return roles | {"scores": [column.name for column in probabilities]}

@@ -86,7 +86,7 @@ def test_absent_short_and_unmatched_groups_are_told():
     assert (found["b"], found["c"]) == ((10, 0.3), (0, 0.2))
     assert np.isnan(found["z"][1])
     assert "b (10.0% against 30.0%, 20 people short)" in texts(evidence)["under_represented"]
-    assert "c (20.0%)" in texts(evidence)["absent_groups"]
+    assert "c (20.0% there)" in texts(evidence)["absent_groups"]
     assert "'z'" in texts(evidence)["unmatched_groups"]
 
 

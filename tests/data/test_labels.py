@@ -88,6 +88,11 @@ def test_whole_numbers_are_a_quantity_when_wrong_guesses_land_near():
     assert len(judged(truth, np.where(wrong, generator.permutation(truth), truth)).classes) == 100
 
 
+def test_the_label_s_type_can_be_given():
+    assert len(judged(range(30), range(30), label_type="classes").classes) == 30
+    assert judged([1, 2, 3], [1, 2, 2], label_type="number").classes == ()
+
+
 def test_ratings_with_fractional_predictions_are_a_quantity():
     data = judged([1, 3, 5], [1.5, 2.5, 4.0])
     assert data.classes == ()

@@ -82,6 +82,11 @@ def test_trial_cases(cases, name):
     assert config.distance is (name == "distances")
 
 
+def test_genuine_and_impostor_scores_without_ids_are_trials():
+    table = {"label": ["genuine", "impostor"] * 2, "score": [41.5, 3.0, 38.0, 12.5]}
+    assert suggested(table).config.task == "verify"
+
+
 def test_boxes_are_recognised():
     corners = {"x1": 0, "y1": 0, "x2": [4, 5], "y2": 4}
     table = {f"{side}_{name}": v for side in ("gt", "pred") for name, v in corners.items()}

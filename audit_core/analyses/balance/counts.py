@@ -12,7 +12,7 @@ from audit_core.data.dataset import Dataset
 from audit_core.data.grouping import Partition
 from audit_core.data.groups import band_names
 from audit_core.group import MISSING, Group
-from audit_core.results.blocks import Axis, Chart, Table
+from audit_core.results.blocks import Table
 from audit_core.results.section import Evidence, Finding, Severity
 from audit_core.results.wording import listed, number, people, percent
 from audit_core.stats.verdicts import FEWEST_PEOPLE
@@ -89,18 +89,6 @@ def balance_evidence(data: Dataset, single: list[Counts]) -> Evidence:
         folded=False,
     )
     return Evidence("", findings, [block], {"representation_balance": table})
-
-
-def people_chart(single: list[Counts]) -> Chart:
-    return Chart(
-        kind="bars",
-        title="People in each group",
-        table="representation",
-        where={"attribute": tuple(counts.attribute for counts in single)},
-        split=("attribute",),
-        x=Axis(column="people", title="People", format="count"),
-        y=Axis(column="group"),
-    )
 
 
 def _balance(counts: Counts) -> dict[str, object]:

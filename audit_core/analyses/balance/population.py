@@ -15,6 +15,7 @@ from audit_core.results.section import Evidence, Finding
 from audit_core.results.wording import listed, people, percent
 
 _UNDER = 0.8
+_MANY_UNMATCHED = 0.2
 # With a handful of people, a share is off by this many through rounding and luck alone.
 _LEAST_SHORTFALL = 2
 _TABLE = "representation_population"
@@ -83,14 +84,14 @@ def _shares(counts: Counts, match: PopulationMatch) -> pd.DataFrame:
 def _findings(counts: Counts, match: PopulationMatch, table: pd.DataFrame) -> Iterator[Finding]:
     column, records = counts.attribute, table.sort_values("ratio").to_dict("records")
     absent = [
-        f"{row['group'].label} ({percent(row['reference_share'])})"
+        f"{row['group'].label} ({percent(row['reference_share'])} there)"
         for row in sorted(records, key=lambda row: -row["reference_share"])
         if not row["people"] and row["reference_share"]
     ]
     if absent:
         text = (
-            f"By {column}, nobody in the data is recorded in these groups, given with their "
-            f"shares in {match.title}: {listed(absent)}."
+            f"By {column}, nobody in the data is recorded in these groups of {match.title}: "
+            f"{listed(absent)}."
         )
         yield Finding("absent_groups", "medium", text, weight=6.0)
     under = [
@@ -111,7 +112,8 @@ def _findings(counts: Counts, match: PopulationMatch, table: pd.DataFrame) -> It
             f"No group in {match.title} matches {quoted(match.unmatched)} of {column}, so that "
             f"comparison leaves out {people(count)}. Map the names with --population-name."
         )
-        yield Finding("unmatched_groups", "medium" if absent else "low", text, weight=4.5)
+        many = count > _MANY_UNMATCHED * counts.people.sum()
+        yield Finding("unmatched_groups", "medium" if many else "low", text, weight=4.5)
     renamed = [
         f"{quoted(other)} as '{name}'"
         for name, groups in match.members.items()
