@@ -25,7 +25,9 @@ def awkward(draw):
     features = random.normal(size=(rows, width))
     if draw(st.booleans()):
         features = features.round()
-    features = features * 10.0 ** random.integers(-1, 2, width) + draw(st.sampled_from([0, 64]))
+    features = features * 10.0 ** random.integers(-1, 2, width) + draw(
+        st.sampled_from([0, 64, 5000])
+    )
     if width > 3:
         features[:, 0] = 0.1
         features[:, 1] = np.arange(rows) == 3

@@ -12,8 +12,11 @@ _BLOCK_DISTANCES = 400_000
 # A k-d tree beats comparing every pair only for many rows of few features.
 TREE_ROWS = 4_000
 _TREE_FEATURES = 8
-# Distances that differ by less than this share of their terms differ by rounding alone.
-TIE = 1e-12
+# Two distances are tied when they differ by rounding alone: that of the terms summed here, or
+# that of decimal inputs, where 64.1 − 64.0 is not quite 64.0 − 63.9.
+ROUNDING = 1e-12
+_INPUT_ROUNDING = 1e-9
+NO_DIRECTION = 1e-10  # a row this much shorter than usual is at the centre but for rounding
 
 
 def searched_neighbours(k: int, training_rows: int) -> int:
@@ -41,7 +44,7 @@ def _through_tree(x: Floats, search: "Search") -> Callable[[Floats, int], Ints]:
         magnitude = (np.abs(queries - search.origin) ** power).sum(axis=1)
         apart **= power
         # The tree orders equal distances as it likes, so a tie at the edge needs the full search.
-        tied = apart[:, -1] - apart[:, -2] <= TIE * (magnitude + apart[:, -2])
+        tied = apart[:, -1] - apart[:, -2] <= _slack(apart[:, -2], magnitude)
         found = _in_order(apart, found, magnitude, len(x))[:, :count]
         found[tied] = search.nearest(queries[tied], count)
         return found
@@ -60,7 +63,7 @@ def vote(nearest: Numbers, k: int, classes: int) -> Outputs:
 
 
 class Search:
-    """Distances to fixed rows, up to a change that keeps their order for each query."""
+    """Distances to fixed rows; Euclidean ones are squared."""
 
     def __init__(self, reference: Floats, metric: str) -> None:
         self.metric = metric
@@ -71,19 +74,21 @@ class Search:
             self.origin = np.median(reference[:: max(1, self.rows // 64)], axis=0)
             reference = reference - self.origin
             lengths = np.einsum("ij,ij->i", reference, reference)
-            reference = np.column_stack([reference, lengths])
+            reference = np.column_stack([reference, lengths, np.ones(self.rows)])
         elif metric == "cosine":
-            reference = unit_rows(reference)
+            self.shortest = NO_DIRECTION * float(np.median(_lengths(reference)))
+            reference = self._directions(reference)
         self.reference = reference
 
     def distances(self, queries: Floats) -> tuple[Floats, Floats]:
         """Queries × rows, and the size of the terms that each query's distances are made of."""
         if self.metric == "euclidean":
             queries = queries - self.origin
-            terms = np.column_stack([-2 * queries, np.ones(len(queries))])
-            return terms @ self.reference.T, np.einsum("ij,ij->i", queries, queries)
+            lengths = np.einsum("ij,ij->i", queries, queries)
+            terms = np.column_stack([-2 * queries, np.ones(len(queries)), lengths])
+            return terms @ self.reference.T, lengths
         if self.metric == "cosine":
-            return -unit_rows(queries) @ self.reference.T, np.ones(len(queries))
+            return 1 - self._directions(queries) @ self.reference.T, np.ones(len(queries))
         from scipy.spatial.distance import cdist
 
         return cdist(queries, self.reference, "cityblock"), np.abs(queries).sum(axis=1)
@@ -94,6 +99,10 @@ class Search:
             found[block] = smallest(*self.distances(queries[block]), count)
         return found
 
+    def _directions(self, x: Floats) -> Floats:
+        length = _lengths(x)
+        return np.asarray(x / np.where(length > self.shortest, length, np.inf)[:, None])
+
 
 def query_blocks(queries: int, rows: int) -> Iterator[slice]:
     # Fewer queries than this leave the product waiting on memory.
@@ -102,9 +111,8 @@ def query_blocks(queries: int, rows: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, queries, step))
 
 
-def unit_rows(x: Floats) -> Floats:
-    length = np.sqrt(np.einsum("ij,ij->i", x, x))
-    return np.asarray(x / np.where(length > 0, length, 1)[:, None])
+def _lengths(x: Floats) -> Floats:
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", x, x)))
 
 
 def smallest(distances: Floats, magnitude: Floats, count: int) -> Ints:
@@ -115,7 +123,7 @@ def smallest(distances: Floats, magnitude: Floats, count: int) -> Ints:
     sets = min(rows, max(6 * count, rows // 64))
     minima = distances[:, : rows - rows % sets].reshape(queries, -1, sets).min(axis=1)
     bound = np.partition(minima, count - 1, axis=1)[:, count - 1]
-    slack = TIE * (magnitude + np.abs(np.where(np.isfinite(bound), bound, 0)))
+    slack = _slack(bound, magnitude)
     query, column = np.divmod(np.flatnonzero(distances <= (bound + slack)[:, None]), rows)
 
     found = np.bincount(query, minlength=queries)
@@ -130,9 +138,13 @@ def smallest(distances: Floats, magnitude: Floats, count: int) -> Ints:
     return _in_order(near, columns, magnitude, rows)[:, :count]
 
 
+def _slack(distance: Floats, magnitude: Floats) -> Floats:
+    return np.asarray(ROUNDING * magnitude + _INPUT_ROUNDING * np.abs(distance))
+
+
 def _in_order(near: Floats, columns: Ints, magnitude: Floats, rows: int) -> Ints:
     """Columns that are sorted by their distances `near`, with ties put in their own order."""
-    steps = np.diff(near, axis=1) > TIE * (magnitude[:, None] + np.abs(near[:, :-1]))
+    steps = np.diff(near, axis=1) > _slack(near[:, :-1], magnitude[:, None])
     if (steps | (columns[:, 1:] == rows)).all():
         return columns
     columns[:, 1:] += np.cumsum(steps, axis=1) * (rows + 1)

@@ -9,7 +9,13 @@ from collections.abc import Callable
 import numpy as np
 
 from audit_core.arrays import Floats, Ints
-from audit_core.tasks.learners.neighbours import TIE, Search, query_blocks, smallest
+from audit_core.tasks.learners.neighbours import (
+    NO_DIRECTION,
+    ROUNDING,
+    Search,
+    query_blocks,
+    smallest,
+)
 from audit_core.tasks.shortcuts.left_out import LeftOut
 
 _Distances = Callable[[slice], tuple[Floats, Floats]]
@@ -56,17 +62,20 @@ def _by_products(left_out: LeftOut, metric: str) -> _Distances:
             return np.asarray(np.hstack([linear, square, filled]) @ powers.T)
 
         if metric == "euclidean":
-            return quadratic(-2 * weight * query, weight), (weight * query**2).sum(axis=1)
+            own = (weight * query**2).sum(axis=1)
+            return quadratic(-2 * weight * query, weight) + own[:, None], own
         centre = np.zeros_like(query) if left_out.centre is None else left_out.centre[who]
         query -= centre
         length = np.sqrt((weight * query**2).sum(axis=1, keepdims=True))
-        direction = weight * query / np.where(length > 0, length, 1)
+        shortest = 0.0 if left_out.centre is None else NO_DIRECTION
+        direction = weight * query / np.where(length > shortest, length, np.inf)
         along = quadratic(direction, np.zeros_like(query))
         along -= (direction * centre).sum(axis=1, keepdims=True)
         offset = (weight * centre**2).sum(axis=1, keepdims=True)
         squared = quadratic(-2 * weight * centre, weight) + offset
-        squared[squared <= TIE * offset] = np.inf  # a row at the centre has no direction
-        return -along / np.sqrt(squared), np.ones(len(query))
+        # A row at the centre has no direction.
+        squared[squared <= ROUNDING * offset + shortest**2] = np.inf
+        return 1 - along / np.sqrt(squared), np.ones(len(query))
 
     return distances
 
