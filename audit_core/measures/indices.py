@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Floats
+from audit_core.arrays import Floats, Ints
 from audit_core.measures.metrics import FMR, FNMR
-from audit_core.stats.intervals import Estimate, Tally, rate_estimate
+from audit_core.stats.intervals import Estimate, Tally, correlation, rate_estimate
 
 ALPHA = 0.5  # the weight of the FMR, where an index mixes both rates
 _DRAWS = 1000
@@ -94,13 +94,26 @@ class _Simulation:
 def index_rows(tallies: Mapping[str, Sequence[Tally]], seed: int) -> pd.DataFrame:
     """Every index of the given rates; each has the same groups, two or more, all with trials."""
     random = np.random.default_rng(seed)
-    simulations = {metric: _simulate(groups, random) for metric, groups in tallies.items()}
+    # A group's two rates rest on the same people, so their draws are ranked by linked normals.
+    link = np.array([_link(*own) for own in zip(*tallies.values(), strict=True)])
+    shared = np.sqrt(link) * random.normal(size=(_DRAWS, len(link)))
+    simulations = {}
+    for metric, groups in tallies.items():
+        luck = shared + np.sqrt(1 - link) * random.normal(size=shared.shape)
+        simulations[metric] = _simulate(groups, luck.argsort(axis=0).argsort(axis=0), random)
     return pd.DataFrame(
         [_row(index, simulations) for index in INDICES if set(index.metrics) <= set(tallies)]
     )
 
 
-def _simulate(tallies: Sequence[Tally], random: np.random.Generator) -> _Simulation:
+def _link(*tallies: Tally) -> float:
+    # Tallies with `copies` no longer tell who is who; their people mostly have one trial each.
+    if len(tallies) < 2 or any(tally.who is None or tally.copies is not None for tally in tallies):
+        return 0.0
+    return max(correlation(tallies[0], tallies[1], cautious=False), 0.0)
+
+
+def _simulate(tallies: Sequence[Tally], ranks: Ints, random: np.random.Generator) -> _Simulation:
     found = Estimate.stack([rate_estimate(tally) for tally in tallies])
     rate, own = found.value, np.maximum(found.size, 1.0)
     trials = np.array([tally.trials for tally in tallies])
@@ -117,6 +130,9 @@ def _simulate(tallies: Sequence[Tally], random: np.random.Generator) -> _Simulat
     measured = np.maximum(random.beta(inside * size, (1 - inside) * size, shape), 1e-300)
     surest = np.maximum(found.effective_size(), 1.0)
     plausible = random.beta(rate * surest + 0.5, (1 - rate) * surest + 0.5, shape[1:])
+    measured, plausible = (
+        np.sort(draws, axis=-2)[..., ranks, np.arange(len(rate))] for draws in (measured, plausible)
+    )
     return _Simulation(rate, shrunk, measured, plausible)
 
 

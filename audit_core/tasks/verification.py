@@ -11,7 +11,7 @@ from audit_core.config import AuditConfig
 from audit_core.data.dataset import Dataset
 from audit_core.errors import AuditError
 from audit_core.measures.ledger import Ledger, ledgers
-from audit_core.measures.metrics import FMR, FNMR
+from audit_core.measures.metrics import FMR, FNMR, Metric
 from audit_core.measures.scores import CostWeights, Roc
 from audit_core.measures.trials import AnyTrials, PairTrials
 from audit_core.progress import Progress
@@ -44,6 +44,11 @@ class Verification:
     def threshold_curve(self, dataset: Dataset) -> pd.DataFrame:
         """FNMR and FMR on one grid of thresholds, for everyone and each attribute's groups."""
         return self.profile.curve
+
+    def pooled(self, metric: Metric) -> float:
+        """Everyone's FMR or FNMR at the threshold."""
+        tally = self.books[metric.name][0].own(0)
+        return float(tally.errors / tally.trials) if tally.trials else math.nan
 
     def false_matches(self, progress: Progress) -> Iterable[coo_array]:
         """In batches of units × units; they are found again if there were too many to list."""

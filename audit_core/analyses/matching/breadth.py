@@ -1,84 +1,118 @@
-"""What is left of a gap once the few hardest people on each side are set aside."""
+"""Whether each gap outlasts setting the hardest few people on both sides aside."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from audit_core.arrays import Ints
+from audit_core.analyses.matching.trimming import TrimmedSide, matches_among_hard, trimmed_sides
+from audit_core.analyses.matching.verifications import of_model
 from audit_core.measures.ledger import Ledger
-from audit_core.measures.trials import PairTrials
+from audit_core.measures.metrics import METRICS
 from audit_core.progress import Progress
-from audit_core.stats.intervals import Tally
+from audit_core.results.section import Finding
+from audit_core.results.wording import listed, people, percent
+from audit_core.stats.verdicts import FEWEST_PEOPLE, GAP, INCONCLUSIVE
+from audit_core.tasks.study import Study
 from audit_core.tasks.verification import Verification
 
-FEW = 0.05  # at most this share of a side's people is set aside
-# A hard person has at least this many errors, at this many times their side's rate or more.
-_HARD = 2
+BROAD, FEW_PEOPLE = "broad", "a few people"
+_MOST_GAPS = 30
+_MOST_NAMED = 10
+_FROM_GAPS = [
+    *("metric", "group", "against", "verdict", "worse"),
+    *("estimate", "against_estimate", "people", "against_people"),
+]
+# From `breadth` on, these describe the side that fares worse.
+_COLUMNS = [
+    *(*_FROM_GAPS, "estimate_without", "against_without"),
+    *("breadth", "people_with_errors", "hard_people", "share_of_errors", "rows", "subjects"),
+]
+
+Books = Mapping[str, Sequence[Ledger]]
 
 
-@dataclass(frozen=True, eq=False)
-class TrimmedSide:
-    """One side of a gap: some groups of a ledger, and its hard people, hardest first."""
+def gap_breadths(
+    study: Study, found: Verification, books: Books, roster: pd.DataFrame, progress: Progress
+) -> pd.DataFrame:
+    """Proved gaps first; then those that look large but are not settled."""
+    tolerance = study.config.tolerance
+    gaps = _worth_explaining(study.comparisons[found.source.name].gaps, books, tolerance)
+    sides = [side for gap in gaps for side in _sides(gap, books)]
+    among = matches_among_hard(found, sides, progress)
+    left = [side.rate_without(shared) for side, shared in zip(sides, among, strict=True)]
+    rows = []
+    for index, gap in enumerate(gaps):
+        own, other = 2 * index, 2 * index + 1
+        worse, better = (own, other) if gap.worse else (other, own)
+        lower, higher = sorted((gap.estimate, gap.against_estimate))
+        # At least half of the gap must go. A little always stays: where the hardest people use up
+        # a side's allowance, only the other side loses its ordinary bad luck.
+        allowed = min(tolerance**2, np.sqrt(higher / lower) if lower else np.inf)
+        side = sides[worse]
+        gone = len(side.hard) > 0 and left[worse] <= allowed * left[better]
+        who = roster.iloc[side.hard_people[:_MOST_NAMED]]
+        rows.append(
+            {
+                **{name: getattr(gap, name) for name in _FROM_GAPS},
+                "estimate_without": left[own],
+                "against_without": left[other],
+                "breadth": FEW_PEOPLE if gone else BROAD,
+                "people_with_errors": int(np.count_nonzero(side.tally.outcome)),
+                "hard_people": len(side.hard),
+                "share_of_errors": side.errors_of_hard(among[worse]) / side.tally.errors,
+                "rows": ", ".join(map(str, who["row"])),
+                "subjects": ", ".join(who["subject"]),
+            }
+        )
+    return pd.DataFrame(rows, columns=_COLUMNS)
 
-    ledger: Ledger
-    groups: Ints
-    tally: Tally
-    hard: Ints  # places in the tally
 
-    @property
-    def hard_people(self) -> Ints:
-        assert self.tally.who is not None
-        return self.tally.who[self.hard]
-
-    def errors_of_hard(self, among_them: float) -> float:
-        """A false match between two hard people is in both their sums."""
-        return float(self.tally.outcome[self.hard].sum()) - among_them
-
-    def rate_without(self, among_them: float) -> float:
-        trials, theirs = self.tally.trials, float(self.tally.count[self.hard].sum())
-        left = trials * (1 - theirs / (2 * trials)) ** 2 if self.tally.pairs else trials - theirs
-        return float(self.tally.errors - self.errors_of_hard(among_them)) / left
-
-
-def hardest(tally: Tally, most: int) -> Ints:
-    """The places of the hard people, by their errors beyond what the side's rate would give."""
-    expected = tally.count * (tally.errors / tally.trials)
-    hard = np.flatnonzero((tally.outcome >= _HARD) & (tally.outcome >= _HARD * expected))
-    return hard[np.argsort((expected - tally.outcome)[hard], kind="stable")][:most]
-
-
-def trimmed_sides(ledger: Ledger, group: int, against: int | None) -> list[TrimmedSide]:
-    """Both sides are trimmed alike: trimming one alone would shrink any gap."""
-    rest = np.delete(np.arange(len(ledger.partition.groups)), group)
-    members = np.array([group]), rest if against is None else np.array([against])
-    return [
-        TrimmedSide(ledger, groups, tally, hardest(tally, math.ceil(FEW * tally.people)))
-        for groups, tally in zip(members, ledger.sides(group, against, one_mix=False), strict=True)
+def breadth_finding(study: Study, gap: Any) -> Finding:
+    """Of a row of `gap_breadths`, with its model."""
+    rest = "everyone else" if gap.against is None else gap.against.name
+    sides = [
+        (gap.group.name, gap.estimate_without, gap.people),
+        (rest, gap.against_without, gap.against_people),
     ]
+    (worse, higher, size), (better, lower, _) = sides if gap.worse else sides[::-1]
+    subject = f"The higher {METRICS[gap.metric].title} for {worse} than for {better}"
+    after = f"{percent(higher)} against {percent(lower)}"
+    if gap.breadth == FEW_PEOPLE:
+        rows = f"{'row' if gap.hard_people == 1 else 'rows'} {listed(gap.rows.split(', ')[:5])}"
+        text = (
+            f"{subject} rests mostly on {gap.hard_people:,} of {people(size)}, who are in "
+            f"{percent(gap.share_of_errors)} of those errors. Without the hardest few on each side "
+            f"it is {after}. Check their captures and ids first (see {rows})."
+        )
+        return Finding("gap_rests_on_few", "medium", of_model(study, gap.model, text))
+    text = (
+        f"{subject} is broad: {gap.people_with_errors:,} of {people(size)} have such errors, and "
+        f"without the hardest few on each side it is still {after}."
+    )
+    return Finding("gap_is_broad", "low", of_model(study, gap.model, text))
 
 
-def matches_among_hard(
-    found: Verification, sides: Sequence[TrimmedSide], progress: Progress
-) -> list[float]:
-    """For each side, its false matches in which both people are hard."""
-    counts = [0.0] * len(sides)
-    paired = [place for place, side in enumerate(sides) if side.tally.pairs and len(side.hard) > 1]
-    trials = next((t for t in found.trials.values() if isinstance(t, PairTrials)), None)
-    if not paired or trials is None:
-        return counts
-    # Each unit's group on each side, or -1 where it is not one of that side's hard people.
-    group_of = {}
-    for place in paired:
-        side = sides[place]
-        group = side.ledger.partition.of_cell[trials.cell]
-        inside = np.isin(trials.person, side.hard_people) & np.isin(group, side.groups)
-        group_of[place] = np.where(inside, group, -1).astype(np.int32)
-    ever_hard = np.logical_or.reduce([group >= 0 for group in group_of.values()])
-    for errors in found.false_matches(progress):
-        kept = ever_hard[errors.coords[0]] & ever_hard[errors.coords[1]]
-        one, other, weight = errors.coords[0][kept], errors.coords[1][kept], errors.data[kept]
-        for place, group in group_of.items():
-            counts[place] += float(weight[(group[one] >= 0) & (group[one] == group[other])].sum())
-    return counts
+def _worth_explaining(table: pd.DataFrame, books: Books, tolerance: float) -> list[Any]:
+    """A group that fares better is left out when one that fares worse tells the same story."""
+    gaps: list[Any] = list(table.itertuples())
+    gaps = [gap for gap in gaps if gap.metric in books and gap.people >= FEWEST_PEOPLE]
+    told = {(gap.metric, gap.group.attribute) for gap in gaps if gap.worse and gap.verdict == GAP}
+
+    def wanted(gap: Any) -> bool:
+        if gap.verdict == INCONCLUSIVE:
+            return bool(gap.estimate > tolerance * gap.against_estimate and not gap.extremes)
+        return gap.verdict == GAP and (gap.worse or (gap.metric, gap.group.attribute) not in told)
+
+    def prominence(gap: Any) -> tuple[Any, ...]:
+        return gap.verdict != GAP, not gap.worse, gap.extremes, len(gap.group), -gap.low
+
+    return sorted(filter(wanted, gaps), key=prominence)[:_MOST_GAPS]
+
+
+def _sides(gap: Any, books: Books) -> list[TrimmedSide]:
+    ledger = next(b for b in books[gap.metric] if b.partition.columns == tuple(gap.group))
+    place = ledger.partition.groups.index
+    against = None if gap.against is None else place(gap.against)
+    return trimmed_sides(ledger, place(gap.group), against)

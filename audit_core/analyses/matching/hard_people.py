@@ -1,41 +1,27 @@
 """Whether errors and gaps are broad or rest on a few hard people, and who those are."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from audit_core.analyses.matching.breadth import (
-    FEW,
-    TrimmedSide,
-    hardest,
-    matches_among_hard,
-    trimmed_sides,
-)
+from audit_core.analyses.matching.breadth import Books, breadth_finding, gap_breadths
+from audit_core.analyses.matching.trimming import FEW, hardest
 from audit_core.analyses.matching.verifications import by_model, of_model, verifications
 from audit_core.data.dataset import Dataset
 from audit_core.errors import NotApplicableError
 from audit_core.group import Group
-from audit_core.measures.ledger import Ledger, ledgers
-from audit_core.measures.metrics import FMR, FNMR, METRICS
+from audit_core.measures.ledger import ledgers
+from audit_core.measures.metrics import FMR, FNMR
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Table
-from audit_core.results.section import Evidence, Finding
-from audit_core.results.wording import listed, people, percent
-from audit_core.stats.verdicts import FEWEST_PEOPLE, GAP, INCONCLUSIVE
+from audit_core.results.section import Evidence
+from audit_core.results.wording import listed, percent
+from audit_core.stats.verdicts import GAP
 from audit_core.tasks.study import Study
 from audit_core.tasks.verification import Verification
 
-BROAD, FEW_PEOPLE = "broad", "a few people"
 _MOST_PEOPLE = 100  # of each rate
-_MOST_GAPS = 30
-_MOST_NAMED = 10
 _SHARES = np.unique(np.r_[0.01, 0.02, 0.03, np.linspace(0, 1, 21)])
-_GAP_COLUMNS = "metric", "group", "against", "verdict", "estimate", "against_estimate", "people"
 _ERRORS = {FMR.name: "false matches", FNMR.name: "false non-matches"}
-
-Books = Mapping[str, Sequence[Ledger]]
 
 
 def run(study: Study, progress: Progress) -> Evidence:
@@ -48,11 +34,10 @@ def run(study: Study, progress: Progress) -> Evidence:
     if curve.empty:
         raise NotApplicableError("There are no errors at this threshold.")
     hard = by_model(study, lambda found: _hard_people(books[found], roster, dataset))
-    gaps = by_model(study, lambda found: _gaps(study, found, books[found], roster, progress))
+    gaps = by_model(study, lambda found: gap_breadths(study, found, books[found], roster, progress))
 
-    proved = gaps[gaps["verdict"] == GAP] if len(gaps) else gaps
-    leading = proved.drop_duplicates(["model", "metric"]) if len(proved) else proved
-    findings = [_finding(study, row) for row in leading.itertuples()]
+    leading = gaps[gaps["verdict"] == GAP].drop_duplicates(["model", "metric"])
+    findings = [breadth_finding(study, row) for row in leading.itertuples()]
     answer = findings[0].text if findings else _overall(study, curve)
     tables = {"hard_people": hard, "hard_people_curve": curve, "hard_people_gaps": gaps}
     private = {"hard_people": ["subject"], "hard_people_gaps": ["subjects"]}
@@ -120,83 +105,6 @@ def _group_of(cell: int, dataset: Dataset) -> Group:
     return Group({column: value for group in own for column, value in group.items()})
 
 
-def _gaps(
-    study: Study, found: Verification, books: Books, roster: pd.DataFrame, progress: Progress
-) -> pd.DataFrame:
-    """Proved gaps first; then those that look large but are not settled."""
-    tolerance = study.config.tolerance
-    gaps: list[Any] = [
-        gap
-        for gap in study.comparisons[found.source.name].gaps.itertuples()
-        if _worth_explaining(gap, books, tolerance)
-    ]
-    gaps = sorted(gaps, key=_prominence)[:_MOST_GAPS]
-    sides = [side for gap in gaps for side in _sides(gap, books)]
-    trimmed = list(zip(sides, matches_among_hard(found, sides, progress), strict=True))
-    rows = []
-    for gap, (own, among), (other, other_among) in zip(
-        gaps, trimmed[::2], trimmed[1::2], strict=True
-    ):
-        without, other_without = own.rate_without(among), other.rate_without(other_among)
-        # At least half of the gap must go. A little always stays: where the hardest people use up
-        # a side's allowance, only the other side loses its ordinary bad luck.
-        left = np.fmin(tolerance**2, np.sqrt(gap.ratio))
-        gone = len(own.hard) > 0 and without <= left * other_without
-        who = roster.iloc[own.hard_people[:_MOST_NAMED]]
-        rows.append(
-            {
-                **{name: getattr(gap, name) for name in _GAP_COLUMNS},
-                "breadth": FEW_PEOPLE if gone else BROAD,
-                "people_with_errors": int(np.count_nonzero(own.tally.outcome)),
-                "hard_people": len(own.hard),
-                "share_of_errors": own.errors_of_hard(among) / own.tally.errors,
-                "estimate_without": without,
-                "against_without": other_without,
-                "rows": ", ".join(map(str, who["row"])),
-                "subjects": ", ".join(who["subject"]),
-            }
-        )
-    return pd.DataFrame(rows, columns=None if rows else ["subjects"])
-
-
-def _worth_explaining(gap: Any, books: Books, tolerance: float) -> bool:
-    if gap.metric not in books or not gap.worse or gap.people < FEWEST_PEOPLE:
-        return False
-    large = gap.estimate > tolerance * gap.against_estimate
-    return bool(gap.verdict == GAP or (gap.verdict == INCONCLUSIVE and large and not gap.extremes))
-
-
-def _prominence(gap: Any) -> tuple[Any, ...]:
-    return gap.verdict != GAP, gap.extremes, len(gap.group), -gap.low
-
-
-def _sides(gap: Any, books: Books) -> list[TrimmedSide]:
-    ledger = next(b for b in books[gap.metric] if b.partition.columns == tuple(gap.group))
-    place = ledger.partition.groups.index
-    return trimmed_sides(
-        ledger, place(gap.group), None if gap.against is None else place(gap.against)
-    )
-
-
-def _finding(study: Study, gap: Any) -> Finding:
-    subject = f"The higher {METRICS[gap.metric].title} for {gap.group.name}"
-    rest = "everyone else" if gap.against is None else gap.against.name
-    after = f"{percent(gap.estimate_without)} against {percent(gap.against_without)} for {rest}"
-    if gap.breadth == FEW_PEOPLE:
-        text = (
-            f"{subject} rests mostly on {gap.hard_people:,} of its {people(gap.people)}, who are in "
-            f"{percent(gap.share_of_errors)} of its errors. Without the hardest few on each "
-            f"side it is {after}. Check their captures and ids first (see "
-            f"{'row' if gap.hard_people == 1 else 'rows'} {listed(gap.rows.split(', ')[:5])})."
-        )
-        return Finding("gap_rests_on_few", "medium", of_model(study, gap.model, text))
-    text = (
-        f"{subject} is broad: {gap.people_with_errors:,} of its {people(gap.people)} have such "
-        f"errors, and without the hardest few on each side it is still {after}."
-    )
-    return Finding("gap_is_broad", "low", of_model(study, gap.model, text))
-
-
 def _overall(study: Study, curve: pd.DataFrame) -> str:
     model = curve["model"].iloc[0]
     rows = curve[(curve["model"] == model) & np.isclose(curve["share_of_people"], FEW)]
@@ -239,7 +147,8 @@ def _blocks(has_people: bool, has_gaps: bool) -> list[Block]:
                     **dict.fromkeys(("rows", "subjects"), "text"),
                 },
                 caption=f"Up to {FEW:.0%} of the people on each side are set aside. A gap is broad "
-                "when it outlasts that. Rows point to one line of each hard person.",
+                "when it outlasts that. Rows point to one line of each hard person on the worse "
+                "side.",
             )
         )
     if has_people:

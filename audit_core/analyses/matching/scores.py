@@ -1,5 +1,7 @@
 """How well the scores part genuine from impostor trials: distributions and DET curves."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -10,16 +12,15 @@ from audit_core.analyses.matching.verifications import (
     verifications,
 )
 from audit_core.measures.metrics import EER, FMR, FNMR, MIN_COST
-from audit_core.measures.scores import just_above
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Stat, Stats, Table, Text
 from audit_core.results.section import Evidence, Finding
 from audit_core.results.wording import formatted, percent, span
-from audit_core.stats.intervals import rate_estimate
 from audit_core.tasks.study import Study
 from audit_core.tasks.verification import Verification
 
 _MOST_CURVES = 12
+_FEWEST_ERRORS = 5
 _LARGEST = f"At most the {_MOST_CURVES} largest groups of an attribute are drawn."
 
 
@@ -50,9 +51,8 @@ def _answer(found: Verification) -> str:
         (FMR, "impostor trials were accepted"),
         (FNMR, "genuine trials were rejected"),
     ):
-        tally = found.books[metric.name][0].own(0)
-        if tally.trials:
-            outcomes.append(f"{percent(tally.errors / tally.trials)} of {words}")
+        if not math.isnan(rate := found.pooled(metric)):
+            outcomes.append(f"{percent(rate)} of {words}")
     text = f"At a {found.source.units} of {_threshold(found)}, {' and '.join(outcomes)}."
     eer = found.profile.optima.iloc[0]
     if np.isnan(eer["estimate"]):
@@ -65,10 +65,10 @@ def _answer(found: Verification) -> str:
 
 def _threshold(found: Verification) -> str:
     direction = found.source.direction
-    text = f"{direction.shown(found.threshold):.6g}"
-    if found.threshold == just_above(direction.similarity(float(text))):
-        return f"just {'under' if direction.distance else 'over'} {text}"
-    return text
+    rejected = direction.shown(math.nextafter(found.threshold, -math.inf))
+    if rejected == float(f"{rejected:.6g}"):
+        return f"just {'under' if direction.distance else 'over'} {rejected:.6g}"
+    return f"{direction.shown(found.threshold):.6g}"
 
 
 def _findings(study: Study, found: Verification) -> list[Finding]:
@@ -81,13 +81,13 @@ def _findings(study: Study, found: Verification) -> list[Finding]:
             "--subject and --subject-pattern."
         )
         findings.append(Finding(f"no_{absent}_trials", "high", of_model(study, source.name, text)))
-    elif rate_estimate(found.books[FNMR.name][0].own(0)).value == 1:
+    elif found.pooled(FNMR) == 1:
         text = (
             f"The threshold ({_threshold(found)}) rejects every genuine trial, so no group can be "
             "told from another there. Choose a looser --threshold or --target-fmr, or other costs."
         )
         findings.append(Finding("rejects_everybody", "high", of_model(study, source.name, text)))
-    elif rate_estimate(found.books[FMR.name][0].own(0)).value == 1:
+    elif found.pooled(FMR) == 1:
         text = (
             f"The threshold ({_threshold(found)}) accepts every impostor trial, so no group can be "
             f"told from another there. Check that it is a {source.units}, on the data's own scale."
@@ -150,7 +150,14 @@ def _det(found: Verification) -> pd.DataFrame:
             "operating_point": fnmr["threshold"] == found.source.direction.shown(found.threshold),
         }
     )
-    return table.dropna(subset=["fmr", "fnmr"])
+    # The ends of a curve rest on an error or two, and would stretch the axes far past the rest.
+    firm = [
+        (side["errors"] >= np.clip(side["trials"] / 100, 1, _FEWEST_ERRORS))
+        & (side["estimate"] < 1)
+        for side in (fnmr, fmr)
+    ]
+    drawn = np.asarray((firm[0] & firm[1]) | table["operating_point"], dtype=bool)
+    return table.loc[drawn].dropna(subset=["fmr", "fnmr"])
 
 
 def _distribution_blocks(study: Study, found: Verification) -> list[Block]:
@@ -208,7 +215,7 @@ def _det_blocks() -> list[Block]:
             mark="operating_point",
             people="people",
             caption="Lower and further left is better. Each marker is where the shared threshold "
-            f"puts that group; these axes have no place for a rate of 0. {_LARGEST}",
+            f"puts that group. A curve stops where its errors run out. {_LARGEST}",
         ),
         Table(
             title="Each group at the threshold",

@@ -10,7 +10,7 @@ import pandas as pd
 
 from audit_core.analyses.matching.verifications import by_model, of_model, verifications
 from audit_core.errors import NotApplicableError
-from audit_core.measures.metrics import FMR
+from audit_core.measures.metrics import FMR, FNMR
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Chart, Table
 from audit_core.results.section import Evidence, Finding, Severity
@@ -38,7 +38,8 @@ def run(study: Study, progress: Progress) -> Evidence:
     findings, answers = [], []
     for model, rows in table.groupby("model", sort=False):
         everyone, *groups = rows.itertuples()
-        own = _group_findings(groups, target, bool(everyone.supported))
+        fnmr = verifications(study)[str(model)].pooled(FNMR)
+        own = _group_findings(groups, target, bool(everyone.supported), fnmr)
         if not everyone.supported:
             own.insert(0, _unsupported(everyone, target, paired))
         elif short := [row for row in groups if _too_small(row)]:
@@ -114,10 +115,14 @@ def _pooled(everyone: Any, target: float) -> str:
     )
 
 
-def _group_findings(groups: Sequence[Any], target: float, supported: bool) -> list[Finding]:
+def _group_findings(
+    groups: Sequence[Any], target: float, supported: bool, fnmr: float
+) -> list[Finding]:
     """Crossed groups are named only where they miss."""
     singles = [row for row in groups if len(row.group) == 1]
-    missing = sorted((row for row in groups if row.verdict == MISSES), key=lambda row: -row.low)
+    missing = sorted(
+        (row for row in groups if row.verdict == MISSES), key=lambda row: (len(row.group), -row.low)
+    )
     unknown = [row for row in singles if row.verdict == NOT_KNOWN]
     meeting = [row for row in singles if row.verdict == MEETS]
     if not singles or not (supported or missing):
@@ -141,10 +146,11 @@ def _group_findings(groups: Sequence[Any], target: float, supported: bool) -> li
         if (worst := max(unknown, key=lambda row: row.low)).low > target:
             text += (
                 f" {worst.group.name} probably does ({percent(worst.estimate)}; "
-                f"{people(worst.people)}), but among so many groups that could still be chance."
+                f"{people(worst.people)}), but with several groups tested that could be chance."
             )
     else:
         text = f"At the shared threshold, every group meets {goal}: {_names(meeting)}."
+        text += f" The price is that {percent(fnmr)} of genuine trials are rejected."
         return [Finding("target_fmr_met", "info", text)]
     text += f" Shown to meet it: {_names(meeting)}." if meeting else " None is shown to meet it."
     if unknown:

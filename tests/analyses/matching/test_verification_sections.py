@@ -100,7 +100,7 @@ def test_det_curves_mark_each_groups_rates_at_the_threshold():
 
 def test_a_gap_across_a_group_is_broad():
     audit = trials_audit(trial_table(200, shift=(0, 1)), threshold=2)
-    assert "site = b is broad" in texts(audit)["gap_is_broad"]
+    assert "site = b than for everyone else is broad" in texts(audit)["gap_is_broad"]
 
 
 def test_a_gap_from_a_few_people_names_their_rows_and_keeps_their_ids_private():
@@ -108,7 +108,7 @@ def test_a_gap_from_a_few_people_names_their_rows_and_keeps_their_ids_private():
     hard = [f"p{code}" for code in range(1, 50, 2)]
     table.loc[table["probe"].isin(hard) & (table["probe"] == table["reference"]), "score"] = 0
     audit = trials_audit(table, threshold=2)
-    assert "rests mostly on 25 of its 500 people" in texts(audit)["gap_rests_on_few"]
+    assert "rests mostly on 25 of 500 people" in texts(audit)["gap_rests_on_few"]
     listed = audit.tables["hard_people"].head(25)
     assert set(listed["subject"]) == set(hard)
     assert list(table["probe"].iloc[listed["row"] - 1]) == list(listed["subject"])
