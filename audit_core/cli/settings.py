@@ -51,13 +51,7 @@ def repeatable(resolved: Mapping[str, Any], given: AuditConfig, path: str) -> di
             os.path.relpath(os.path.realpath(str(name)), Path(path).parent.resolve())
         ).as_posix()
 
-    files = {field: route(name) for field in _FILE_FIELDS if (name := getattr(given, field))}
-    routes = {Path(str(s)).name: route(s) for s in given.population.values() if _is_file(s)}
-    populations = {
-        column: routes.get(Path(source).name, source) if _is_file(source) else source
-        for column, source in resolved["population"].items()
-    }
-    return {**resolved, **files, "population": populations}
+    return {**resolved, **{f: route(name) for f in _FILE_FIELDS if (name := getattr(given, f))}}
 
 
 def _is_file(population: object) -> bool:

@@ -56,7 +56,7 @@ def figure(chart: Chart, frame: pd.DataFrame, colours: Colours, dark: bool = Fal
     """One view of a chart, without its title. It sets its own height and suits any width."""
     plot = lay_out(chart, frame, colours, Room())
     tint: Tint = ON_DARK.__getitem__ if dark else str
-    traces = [_trace(mark, tint) for mark in plot.marks]
+    traces = [_trace(mark, plot.x, tint) for mark in plot.marks]
     traces += [_legend_trace(index, entry, tint) for index, entry in enumerate(plot.legend)]
     if plot.cells:
         traces.append(_heatmap(plot.cells, tint))
@@ -151,7 +151,7 @@ def _hover(lines: Sequence[str]) -> str:
     return "<br>".join([*texts[:-2], "; ".join(texts[-2:])] if len(texts) > 3 else texts)
 
 
-def _trace(mark: Mark, tint: Tint) -> dict[str, Any]:
+def _trace(mark: Mark, across: Scale, tint: Tint) -> dict[str, Any]:
     colour = tint(mark.colour)
     trace: dict[str, Any] = {
         "type": "scatter",
@@ -168,11 +168,11 @@ def _trace(mark: Mark, tint: Tint) -> dict[str, Any]:
         return trace | bar | {"width": mark.thickness, "marker": {"color": colour, "line": outline}}
     if isinstance(mark, Dots):
         marker = _marker(mark.symbol, colour, tint) | {"size": mark.size, "opacity": mark.opacity}
-        labels = {
-            "text": [chart_text(label) for label in mark.labels],
-            "textposition": "top center",
-        }
-        mode = "markers+text" if mark.labels else "markers"
+        mode, labels = "markers", {}
+        if mark.labels:
+            inwards = np.where(mark.x > (across.start + across.end) / 2, "top left", "top right")
+            mode = "markers+text"
+            labels = {"text": list(map(chart_text, mark.labels)), "textposition": inwards.tolist()}
         return trace | labels | {"mode": mode, "marker": marker, "cliponaxis": False}
     if isinstance(mark, Line):
         line = {"color": colour, "width": mark.width, "dash": mark.dash}

@@ -3,6 +3,7 @@
 import html
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import pandas as pd
@@ -10,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from audit_core.config import AuditConfig
-from audit_core.measures.metrics import METRICS
+from audit_core.measures.metrics import METRICS, Metric
 from audit_core.report import outcome
 from audit_core.report.cells import sentence_case
 from audit_core.report.colours import ON_DARK, Colours, group_colours
@@ -35,10 +36,9 @@ from audit_core.results.blocks import Block, Chart, Table
 from audit_core.results.result import Result
 from audit_core.results.section import Page, Section
 
-OPEN_VIEWS = 3  # of a chart; the rest are folded away
 MOST_VIEWS = 12
 MOST_ROWS = 60
-FIRST_FINDINGS = 5
+_FIRST_FINDINGS, _FIRST_PAGE_CHARACTERS = 5, 1400
 # In the order of the report. How the file was read comes after the method.
 _PARTS: dict[Page, str] = {
     "errors": "Whom does it fail?",
@@ -97,7 +97,9 @@ def _page(result: Result, address: str) -> str:
         finalize=_printable,
     )
     environment.filters |= {"sentence_case": sentence_case, "counted": wording.counted}
-    environment.filters |= {"listed": wording.listed, "percent": wording.percent}
+    environment.filters |= {
+        "listed": wording.listed,
+    }
     colours = group_colours(result)
     anchors = {section.name: f"evidence-{n}" for n, section in enumerate(result.sections, 1)}
     parts = {
@@ -115,13 +117,12 @@ def _page(result: Result, address: str) -> str:
         counts=outcome.verdict_counts(result),
         task=outcome.task_words(result),
         extent=outcome.extent(result),
-        sources=outcome.source_names(result),
+        source=outcome.source_name(result),
         severities=outcome.SEVERITY_WORDS,
-        open_views=OPEN_VIEWS,
-        first_findings=FIRST_FINDINGS,
+        first_findings=_first_findings(result),
         metrics=_metrics(result),
         toml=to_toml(result.config).splitlines(),
-        command=command_line([f["name"] for f in result.input["files"]] or ["FILE"], result.config),
+        command=command_line(outcome.table_files(result) or ["FILE"], result.config),
         on_dark=ON_DARK,
     )
 
@@ -130,7 +131,13 @@ def _printable(value: Any) -> Any:
     return terminal_text(value) if type(value) is str else value
 
 
-def _metrics(result: Result) -> list[Any]:
+def _first_findings(result: Result) -> int:
+    """As many as leave room on the first printed page for what the verdicts mean."""
+    lengths = accumulate(len(finding.text) for finding in result.findings[:_FIRST_FINDINGS])
+    return max(1, sum(length <= _FIRST_PAGE_CHARACTERS for length in lengths))
+
+
+def _metrics(result: Result) -> list[Metric]:
     names = result.tables.get("rates", pd.DataFrame()).get("metric", ())
     return [METRICS[name] for name in dict.fromkeys(names) if name in METRICS]
 

@@ -29,7 +29,8 @@ def chart_image(
 
 def chart_images(result: Result) -> dict[str, bytes]:
     """Every shared chart by file name, numbered in the report's order."""
-    colours, images = group_colours(result), {}
+    colours = group_colours(result)
+    images: dict[str, bytes] = {}
     for section in result.sections:
         for chart in (block for block in shared_blocks(section) if isinstance(block, Chart)):
             found = worst_first(views(chart, result.shared_tables), result.tables.get("gaps"))

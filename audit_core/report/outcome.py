@@ -6,7 +6,7 @@ from typing import Literal
 from audit_core.report.cells import VERDICT_WORDS
 from audit_core.results.result import Result
 from audit_core.results.section import Severity
-from audit_core.results.wording import counted, people
+from audit_core.results.wording import counted, listed, people
 
 SEVERITY_WORDS: dict[Severity, str] = {
     "high": "Serious",
@@ -82,5 +82,12 @@ def extent(result: Result) -> str:
     return f"{people(result.input['people'])}; {rows}"
 
 
-def source_names(result: Result) -> list[str]:
-    return [file["name"] for file in result.input["files"]] or ["a data table"]
+def table_files(result: Result) -> list[str]:
+    """The audited files, without those that an option names."""
+    side = (result.config.get("people"), result.config.get("embeddings"))
+    names = [file["name"] for file in result.input["files"]]
+    return [name for name in names if name not in side] or names[:1]
+
+
+def source_name(result: Result) -> str:
+    return listed(table_files(result)) or "a data table"

@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -96,7 +97,7 @@ def _widest(ticks: Sequence[Tick]) -> float:
 
 def _area(plot: Plot, top: float, width: int) -> _Area:
     left = _widest(plot.y.ticks) + _GAP + 2 + (20 if plot.y.title else 0)
-    right = _widest(plot.notes) + _GAP if plot.notes else 2 if plot.cells else 14
+    right = _widest(plot.notes) + _GAP + 2 if plot.notes else 2 if plot.cells else 14
     inner = max(width - left - right, 40)
     if plot.cells:
         inner = min(inner, _WIDEST_CELL * max(len(plot.x.ticks), 1))
@@ -143,20 +144,31 @@ def _x_axis(area: _Area, width: int) -> tuple[list[str], float]:
             parts.append(text(area.x(tick.at), top - 4, name, "end", angle=angle))
         depth = max(map(text_width, names)) * math.sin(math.radians(-angle)) + 6
     else:
-        free = -math.inf
-        for tick in scale.ticks:
-            x, half = area.x(tick.at), _widest([tick]) / 2
-            if not scale.categorical:
-                parts.append(shapes.stroke([(x, area.top), (x, area.bottom)], RULE, 1))
-            if x - half > free:
-                parts += _label(x, top + LINE_HEIGHT * (len(tick.lines) - 1) / 2, tick, "middle")
-                free = x + half + 3
+        for tick in () if scale.categorical else scale.ticks:
+            x = area.x(tick.at)
+            parts.append(shapes.stroke([(x, area.top), (x, area.bottom)], RULE, 1))
+        for tick in _spaced(scale.ticks, area):
+            middle = top + LINE_HEIGHT * (len(tick.lines) - 1) / 2
+            parts += _label(area.x(tick.at), middle, tick, "middle")
     for line in textwrap.wrap(scale.title, width // 7):
         half = text_width(line) / 2
         x = max(min(area.left + area.width / 2, width - half), half)
         parts.append(text(x, top + depth + 4, line, "middle", MUTED))
         depth += LINE_HEIGHT
     return parts, top + depth + 4
+
+
+def _spaced(ticks: Sequence[Tick], area: _Area) -> Sequence[Tick]:
+    """Every tick, or every second or third, whichever first leaves their names apart."""
+    zero = next((place for place, tick in enumerate(ticks) if tick.at == 0), 0)
+    for step in range(1, len(ticks)):
+        kept = ticks[zero % step :: step]
+        if all(
+            area.x(right.at) - area.x(left.at) > (_widest([left]) + _widest([right])) / 2 + 2
+            for left, right in pairwise(kept)
+        ):
+            return kept
+    return ticks[:1]
 
 
 def _y_axis(area: _Area) -> Iterator[str]:

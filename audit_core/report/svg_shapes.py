@@ -75,11 +75,13 @@ def described(element: str, hover: Sequence[str]) -> str:
 
 
 def _letter_width(letter: str) -> float:
-    if letter in "iljtfrI .,:;'|!()·-":
+    if letter in "iljtfI .,:;'|!()·-":
         return 4.1
     if letter in "mwMW%@…" or east_asian_width(letter) in "WF":
         return 12.0
-    return 8.4 if letter.isupper() else 7.3
+    if letter in "+=<>×#&~":
+        return 10.1
+    return 8.4 if letter.isupper() else 7.7 if letter.isdigit() else 7.3
 
 
 def _pair(x: float, y: float) -> str:

@@ -13,7 +13,7 @@ from rich.text import Text as Styled
 from audit_core.measures.metrics import METRICS
 from audit_core.report.cells import VERDICT_WORDS, sentence_case, verdict_words, words
 from audit_core.report.literal import terminal_text
-from audit_core.report.outcome import SEVERITY_WORDS, extent, outcome, source_names, task_words
+from audit_core.report.outcome import SEVERITY_WORDS, extent, outcome, source_name, task_words
 from audit_core.report.views import (
     display_frame,
     figure_columns,
@@ -25,7 +25,6 @@ from audit_core.report.views import (
 from audit_core.results.blocks import Format, Table, Text
 from audit_core.results.result import Result
 from audit_core.results.section import Finding, Section
-from audit_core.results.wording import listed
 
 _MOST_ROWS = 30
 _MOST_TABLES = 12
@@ -41,7 +40,7 @@ def to_text(result: Result, width: int = 100, colour: bool = False) -> str:
     """The outcome, the findings, the judged rates with their verdicts, and each answer."""
     summary = outcome(result)
     parts = [
-        _text(f"Evenfold audit of {listed(source_names(result))}", "bold"),
+        _text(f"Evenfold audit of {source_name(result)}", "bold"),
         _text(f"Task: {task_words(result)}. {extent(result)}."),
         _text(""),
         _text(f"{summary.headline}.", _STYLES.get(summary.state, "bold")),

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from audit_core.arrays import Bools, Floats, Ints
-from audit_core.group import EVERYONE_NAME
+from audit_core.group import EVERYONE_NAME, Group
 from audit_core.report.cells import column_words, distinct, heading, verdict_words, words
 from audit_core.results.blocks import Block, Chart, Format, Table, TableView
 from audit_core.results.section import Section
@@ -17,7 +17,7 @@ from audit_core.results.wording import UNDEFINED, span
 
 View: TypeAlias = tuple[dict[str, str], pd.DataFrame]
 _ATTRIBUTE = "attribute"
-_FIGURE = re.compile(r"(?:[-+–\d.,%×e]| to | points)+")
+_FIGURE = re.compile(r"(?:[-+–\d.,%×e]| to | points|under )+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,9 @@ def views(block: TableView, tables: Mapping[str, pd.DataFrame]) -> Views:
         group_codes, groups = coded.get("group") or distinct(table["group"])
         everyone = np.array([not group for group in groups])[group_codes]
         if derived:
-            codes, attributes = distinct(pd.Series([g.attribute if g else "" for g in groups]))
+            codes, attributes = distinct(
+                pd.Series([g.attribute if isinstance(g, Group) else "" for g in groups])
+            )
             coded[_ATTRIBUTE] = codes[group_codes], attributes
 
     kept = np.ones(len(table), dtype=bool)
@@ -81,10 +83,14 @@ def views(block: TableView, tables: Mapping[str, pd.DataFrame]) -> Views:
 
 def view_title(label: Mapping[str, str]) -> str:
     """`false match rate · by sex`."""
-    prefixes = {_ATTRIBUTE: "by ", "metric": "", "group": ""}
-    return " · ".join(
-        prefixes.get(name, f"{name.replace('_', ' ')}: ") + value for name, value in label.items()
-    )
+    parts = []
+    for name, value in label.items():
+        if name == _ATTRIBUTE:
+            parts.append(f"by {value}")
+        else:
+            explains_itself = name in ("metric", "group") or ": " in value
+            parts.append(value if explains_itself else f"{name.replace('_', ' ')}: {value}")
+    return " · ".join(parts)
 
 
 def full_title(block: TableView, label: Mapping[str, str]) -> str:

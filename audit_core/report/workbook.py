@@ -59,14 +59,14 @@ def to_workbook(result: Result) -> bytes:
 
 def to_csv(frame: pd.DataFrame) -> bytes:
     """UTF-8. Groups go by name, and numbers keep their sign and every digit."""
-    columns = {}
+    columns: dict[int, Any] = {}
     for at, (_, column) in enumerate(frame.items()):
         if column.dtype.kind in "biuf":
             columns[at] = column.array
             continue
         codes, values = distinct(column)
         cells = [_csv_cell(value, str(column.name)) for value in values]
-        columns[at] = pd.array(np.array(cells, dtype=object)[codes], dtype=object)
+        columns[at] = np.array(cells, dtype=object)[codes]
     header = [cell_text(str(name)) for name in frame.columns]
     # With CRLF as the line end, a cell that holds either character is quoted.
     return pd.DataFrame(columns).to_csv(index=False, header=header, lineterminator="\r\n").encode()

@@ -1,3 +1,4 @@
+import hashlib
 import html
 import re
 
@@ -11,7 +12,16 @@ from audit_core.report.images import chart_images
 from audit_core.report.json_result import to_json
 from audit_core.results.blocks import Axis, Table
 from audit_core.results.section import Evidence, Section
-from tests.report.builders import MARKUP, audit_of, chart_of, markup_audit, result_of, site_rates
+from tests.report.builders import (
+    MARKUP,
+    PREDICTIONS,
+    audit_of,
+    chart_of,
+    guesses,
+    markup_audit,
+    result_of,
+    site_rates,
+)
 
 A4_INSIDE_MARGINS = {"width": 672, "height": 994}
 
@@ -31,6 +41,17 @@ def test_the_parts_come_in_order_and_every_link_lands(audit):
     assert all(finding.text in html.unescape(page) for finding in audit.findings)
     assert audit.provenance["created"] in page
     assert "person-a" not in page
+
+
+def test_the_command_to_repeat_it_does_not_stack_the_people_table(tmp_path):
+    table = guesses({"a": 1, "b": 1}, 10)
+    table[["id", "site"]].to_csv(tmp_path / "people.csv", index=False)
+    table.drop(columns="site").to_csv(tmp_path / "rows.csv", index=False)
+    config = PREDICTIONS.replace(people=tmp_path / "people.csv", people_id="id")
+    page = run_audit(tmp_path / "rows.csv", config).to_html()
+    assert "evenfold audit rows.csv --" in page
+    assert hashlib.sha256((tmp_path / "people.csv").read_bytes()).hexdigest() in page
+    assert str(tmp_path) not in page
 
 
 def test_private_values_reach_no_shared_output():

@@ -64,12 +64,10 @@ def _inspection(table: InputTable, suggested: AuditConfig, command: str) -> dict
 
 
 def _column(column: Column, role: str | None) -> dict[str, Any]:
-    if column.kind == "number":
-        missing = np.isnan(column.numbers())
+    if column.kind == "text":
+        missing = column.text().codes < 0
     else:
-        missing = (
-            column.text().codes < 0 if column.kind == "text" else np.isnan(column.vectors()).all(1)
-        )
+        missing = np.isnan(column.numbers() if column.kind == "number" else column.vectors()[:, 0])
     return {"name": column.name, "kind": column.kind, "missing": int(missing.sum()), "role": role}
 
 

@@ -27,16 +27,17 @@ from audit_core.results.blocks import Axis, Chart
 from audit_core.stats.verdicts import FEWEST_PEOPLE
 
 _HEIGHT = 300
-_MOST_POINTS = 3200
+_MOST_POINTS = {"lines": 2400, "points": 3200}  # with their hover text, under 1 MB
 _MOST_BANDS = 6  # more only hide each other
 _MOST_LABELS = 24
 _DET_END = 0.8
-_FEW_VERTICES = 12
+_FEW_VERTICES = 12  # each gets a dot, unless the chart is crowded
+_CROWD = 300
 
 
 def curves(chart: Chart, frame: pd.DataFrame, colours: Colours, room: Room) -> Plot:
     frame, remarks = _thinned(chart, _cropped(chart, frame), room.categories)
-    series, bounds = split_series(chart, frame, colours), limits(chart, frame)
+    series, bounds = split_series(chart, frame, colours, room), limits(chart, frame)
     if bounds and chart.kind == "lines" and len(series) > _MOST_BANDS:
         remarks.append("Intervals are not drawn for so many lines.")
         bounds = []
@@ -67,7 +68,7 @@ def curves(chart: Chart, frame: pd.DataFrame, colours: Colours, room: Room) -> P
             if bounds:
                 ends = segments(bounds[0][at], bounds[1][at])
                 marks.append(Line(segments(x[at], x[at]), ends, one.colour, one.index, width=1.5))
-            size, opacity = (10, 1.0) if sparse else (7, 0.8) if len(frame) < 300 else (5, 0.6)
+            size, opacity = (10, 1.0) if sparse else (7, 0.8) if len(frame) < _CROWD else (5, 0.6)
             hover, named = [texts[i] for i in at], [names[i] for i in at] if names else []
             marks.append(
                 Dots(x[at], y[at], one.colour, one.index, hover, one.symbol, size, opacity, named)
@@ -102,9 +103,9 @@ def _thinned(chart: Chart, frame: pd.DataFrame, most: int) -> tuple[pd.DataFrame
     if (count := codes.max(initial=0) + 1) > most:
         remarks.append(f"Only the first {most} of {count:,} are drawn.")
         frame, codes = frame[codes < most], codes[codes < most]
-    if len(frame) > _MOST_POINTS:
+    if len(frame) > _MOST_POINTS[chart.kind]:
         place = pd.Series(codes).groupby(codes).cumcount().to_numpy()
-        kept = place % math.ceil(len(frame) / _MOST_POINTS) == 0
+        kept = place % math.ceil(len(frame) / _MOST_POINTS[chart.kind]) == 0
         kept |= (place == np.bincount(codes)[codes] - 1) | _flags(frame, chart.mark)
         if chart.kind == "points":
             remarks.append(f"Only {kept.sum():,} of {len(frame):,} points are drawn.")
@@ -162,7 +163,11 @@ def _lines(
         reach = broken | np.append(broken[1:], False) | np.append(False, broken[:-1])
         yield Line(x[at], np.where(reach, y[at], np.nan), one.colour, one.index, hover, "dash")
     defined = at[~np.isnan(x + y)[at]]
-    vertices = defined[~dashed[defined]] if len(defined) <= _FEW_VERTICES else defined[:0]
+    vertices = (
+        defined[~dashed[defined]]
+        if len(defined) <= _FEW_VERTICES and len(x) < _CROWD
+        else defined[:0]
+    )
     for dots, size in ((vertices, 6), (defined[marked[defined]], 11)):
         if len(dots):
             hover = [texts[index] for index in dots]

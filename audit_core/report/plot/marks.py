@@ -32,6 +32,14 @@ class Room:
     label_width: int = 22  # characters on a line of a category's name
     categories: int = 200
 
+    @property
+    def note_width(self) -> int:
+        return max(12, self.label_width * 3 // 5)
+
+    @property
+    def legend_width(self) -> int:
+        return self.label_width + 16
+
 
 @dataclass(frozen=True)
 class Tick:

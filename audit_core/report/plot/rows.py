@@ -1,6 +1,6 @@
 """Charts with a row for each category: dots with whiskers, bars and stacked bars."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +18,7 @@ from audit_core.report.plot.marks import (
     Mark,
     Plot,
     Room,
+    Scale,
     Symbol,
     Tick,
 )
@@ -37,79 +38,91 @@ from audit_core.results import wording
 from audit_core.results.blocks import Chart
 
 _MOST_MARKS = 2500
-_MOST_SIDE_BY_SIDE = 8
-_FEW_ROWS = 6
-_NOTE_WIDTH = 12
+_MOST_LANES = 8
+_FEW_ROWS = 6  # more get a rule between them
+_LANES_SHARE = 0.8  # of a row's height
 _VERDICT_SYMBOLS: dict[str, Symbol] = {"gap": "diamond", "inconclusive": "circle-open"}
+_ARROWS: tuple[Symbol, Symbol] = ("triangle-left", "triangle-right")
 
 
 def rows(chart: Chart, frame: pd.DataFrame, colours: Colours, room: Room) -> Plot:
     frame, remark = _fitted(chart, frame, room.categories)
+    if chart.series == chart.y.column:
+        chart = chart.model_copy(update={"series": None})  # the axis already names them
     row, values = distinct(frame[chart.y.column])
-    stacked, named_by_axis = chart.kind == "stacked", chart.series == chart.y.column
-    series = split_series(
-        chart.model_copy(update={"series": None}) if named_by_axis else chart, frame, colours
-    )
-    y, lanes = _lanes(row, series, side_by_side=not stacked)
+    series = split_series(chart, frame, colours, room)
+    y, lanes = _lanes(row, series, side_by_side=chart.kind != "stacked")
+    names, details = labels(values, chart.y.column), _people(chart, frame, row, len(values))
+    axis = categories(chart.y, names, room.label_width, down=True, details=details)
 
     value, bounds = numbers(frame[chart.x.column]), limits(chart, frame)
-    base = np.zeros(len(frame))
-    if stacked:
-        lengths = np.where(np.isfinite(value), value, 0)
-        base = pd.Series(lengths).groupby(row).cumsum().to_numpy() - lengths
+    base = _bases(value, row) if chart.kind == "stacked" else np.zeros(len(frame))
     targets = numbers(frame[chart.mark]) if chart.mark else np.full(len(frame), np.nan)
     telling = [bound[~too_few(chart, frame)] for bound in bounds]
     from_zero = chart.kind != "dots" or chart.x.format in ("percent", "count")
     x = ruler(chart.x, np.append(base + value, targets), telling, zero=from_zero)
-    details = _people(chart, frame, row, len(values))
-    axis = categories(
-        chart.y, labels(values, chart.y.column), room.label_width, down=True, details=details
-    )
 
-    marks: list[Mark] = []
-    if chart.kind == "dots" and (lanes > 1 or len(values) > _FEW_ROWS):
-        between, full = np.arange(len(values) - 1) + 0.5, np.ones(len(values) - 1)
-        ends = segments(x.scale.start * full, x.scale.end * full)
-        marks.append(Line(ends, segments(between, between), RULE, width=0.6))
-    if chart.x.reference is not None:
-        at = float(x.place(np.array(chart.x.reference)))
-        marks.append(guide((at, at), (axis.start, axis.end)))
+    marks = list(_backdrop(chart, x, axis, lanes))
     texts = hovers(chart, frame, chart.x)
     notes = verdict_words(frame, chart.note) if chart.note else [""] * len(frame)
     row_colours = [colours.get(values[code], PALETTE[0]) for code in row]
     for part in _styled(chart, series, row_colours, notes):
-        drawn = part.rows[~np.isnan(value[part.rows])]
-        common = (x.place((base + value)[drawn]), y[drawn], part.colour, part.index)
-        hover = [texts[index] for index in drawn]
+        at = part.rows[~np.isnan(value[part.rows])]
+        common = (
+            x.place((base + value)[at]),
+            y[at],
+            part.colour,
+            part.index,
+            [texts[i] for i in at],
+        )
         if chart.kind != "dots":
-            marks.append(Bars(*common, hover, base=x.place(base[drawn]), thickness=0.7 / lanes))
-        if bounds and not stacked:
+            marks.append(Bars(*common, base=x.place(base[at]), thickness=0.7 / lanes))
+        if bounds and chart.kind != "stacked":
             ink = part if chart.kind == "dots" else replace(part, colour=INK)
-            marks.extend(_whiskers(x, y[drawn], bounds[0][drawn], bounds[1][drawn], ink))
+            marks.extend(_whiskers(x, y[at], bounds[0][at], bounds[1][at], ink))
         if chart.kind == "dots":
-            marks.append(Dots(*common, hover, part.symbol, 10 if lanes < 3 else 8))
+            marks.append(Dots(*common, part.symbol, 10 if lanes < 3 else 8))
+    if any(isinstance(mark, Dots) and mark.symbol in _ARROWS for mark in marks):
+        remark = f"{remark} An arrow marks an interval that runs on.".strip()
 
     legend = [
         LegendEntry(one.name, one.colour, one.symbol if chart.kind == "dots" else "square")
         for one in series
         if one.index is not None
     ]
-    if chart.mark and len(aimed := np.flatnonzero(~np.isnan(targets))):
+    if chart.mark and len(at := np.flatnonzero(~np.isnan(targets))):
         name = heading(chart.mark)
-        hover = [(f"{name}: {wording.formatted(t, chart.x.format)}",) for t in targets[aimed]]
-        marks.append(
-            Dots(x.place(targets[aimed]), y[aimed], INK, len(legend), hover, "line-ns", 18)
-        )
+        hover = [(f"{name}: {wording.formatted(t, chart.x.format)}",) for t in targets[at]]
+        marks.append(Dots(x.place(targets[at]), y[at], INK, len(legend), hover, "line-ns", 18))
         legend.append(LegendEntry(name, INK, "line-ns"))
 
-    side = _side_notes(chart, y, value, notes, roomy=lanes == 1)
-    label_lines = max((len(tick.lines) + bool(tick.detail) for tick in axis.ticks), default=1)
-    note_lines = max((len(tick.lines) + bool(tick.detail) for tick in side), default=1)
-    row_height = max(label_lines * LINE_HEIGHT + 9, note_lines * LINE_HEIGHT + 5, 28)
-    if lanes > 1:
-        row_height = max(row_height, round(lanes * note_lines * LINE_HEIGHT / 0.8))
-    height = round(row_height * max(len(values), 1))
+    side = _side_notes(chart, y, value, notes, room, lanes)
+    height = _row_height(axis.ticks, side, lanes) * max(len(values), 1)
     return Plot(x.scale, axis, height, marks, notes=side, legend=legend, remark=remark)
+
+
+def _bases(value: Floats, row: Ints) -> Floats:
+    """Where each part of a stacked bar starts."""
+    lengths = pd.Series(np.where(np.isfinite(value), value, 0))
+    return numbers(lengths.groupby(row).cumsum() - lengths)
+
+
+def _backdrop(chart: Chart, x: Ruler, axis: Scale, lanes: int) -> Iterator[Mark]:
+    if chart.kind == "dots" and (lanes > 1 or len(axis.ticks) > _FEW_ROWS):
+        between = np.arange(len(axis.ticks) - 1) + 0.5
+        ends = (np.full(len(between), end) for end in (x.scale.start, x.scale.end))
+        yield Line(segments(*ends), segments(between, between), RULE, width=0.6)
+    if chart.x.reference is not None:
+        at = float(x.place(np.array(chart.x.reference)))
+        yield guide((at, at), (axis.start, axis.end))
+
+
+def _row_height(names: Sequence[Tick], notes: Sequence[Tick], lanes: int) -> int:
+    name, note = (
+        LINE_HEIGHT * max((len(tick.lines) + bool(tick.detail) for tick in ticks), default=1)
+        for ticks in (names, notes)
+    )
+    return max(name + 9, round(lanes * note / _LANES_SHARE) if lanes > 1 else note + 5, 28)
 
 
 def _fitted(chart: Chart, frame: pd.DataFrame, most: int) -> tuple[pd.DataFrame, str]:
@@ -132,10 +145,10 @@ def _lanes(row: Ints, series: list[Series], side_by_side: bool) -> tuple[Floats,
     series_in_row = np.zeros(len(row) + 1, dtype=int)
     for one in series:
         series_in_row[np.unique(row[one.rows])] += 1
-    if not side_by_side or series_in_row.max() < 2 or len(series) > _MOST_SIDE_BY_SIDE:
+    if not side_by_side or series_in_row.max() < 2 or len(series) > _MOST_LANES:
         return y, 1
     for lane, one in enumerate(series):
-        y[one.rows] += 0.8 * ((lane + 0.5) / len(series) - 0.5)
+        y[one.rows] += _LANES_SHARE * ((lane + 0.5) / len(series) - 0.5)
     return y, len(series)
 
 
@@ -158,11 +171,8 @@ def _styled(
 
 def _whiskers(x: Ruler, y: Floats, low: Floats, high: Floats, part: Series) -> Iterator[Mark]:
     yield Line(segments(x.place(low), x.place(high)), segments(y, y), part.colour, part.index)
-    ends: dict[Symbol, Floats] = {
-        "triangle-left": np.where(low < x.least, low, np.nan),
-        "triangle-right": np.where(high > x.most, high, np.nan),
-    }
-    for arrow, beyond in ends.items():
+    ends = np.where(low < x.least, low, np.nan), np.where(high > x.most, high, np.nan)
+    for arrow, beyond in zip(_ARROWS, ends, strict=True):
         if (cut := ~np.isnan(beyond)).any():
             yield Dots(x.place(beyond[cut]), y[cut], part.colour, part.index, symbol=arrow, size=7)
 
@@ -177,7 +187,7 @@ def _people(chart: Chart, frame: pd.DataFrame, row: Ints, count: int) -> list[st
 
 
 def _side_notes(
-    chart: Chart, y: Floats, value: Floats, notes: list[str], roomy: bool
+    chart: Chart, y: Floats, value: Floats, notes: list[str], room: Room, lanes: int
 ) -> list[Tick]:
     """The note and the value of each mark that has a lane to itself."""
     _, first, sharing = np.unique(y, return_index=True, return_counts=True)
@@ -186,6 +196,6 @@ def _side_notes(
         figure = wording.formatted(value[index], chart.x.format).removesuffix(" points")
         figure = "undefined" if figure == wording.UNDEFINED else figure
         note = "" if notes[index] == wording.UNDEFINED else notes[index]
-        lines = wrapped(note or figure, max(_NOTE_WIDTH, min(len(note) // 2 + 4, 20)))
-        ticks.append(Tick(float(y[index]), lines, figure if note and roomy else ""))
+        lines = wrapped(note or figure, room.note_width)
+        ticks.append(Tick(float(y[index]), lines, figure if note and lanes == 1 else ""))
     return ticks

@@ -14,6 +14,7 @@ from audit_core.report.plot.marks import Lines, Scale, Tick
 from audit_core.results.blocks import Axis, Format
 
 _MOST_TICKS = 6
+_REACH = 2  # how far past the values an axis follows a limit, in multiples of the largest
 _PADDING = 0.04
 _MOST_LINES = 3
 _FEW_CATEGORIES = 12
@@ -39,7 +40,7 @@ def ruler(axis: Axis, values: Floats, limits: Sequence[Floats] = (), zero: bool 
     extent = extent[np.isfinite(extent)]
     inside = (extent > 0) & (extent < (1 if axis.scale == "probit" else np.inf))
     if axis.scale == "linear" or not inside.any():
-        return _linear(axis, values, extent, zero)
+        return _linear(axis, values, _worth_drawing(values, limits), zero)
     return _stretched(axis, values, extent, extent[inside])
 
 
@@ -96,12 +97,20 @@ def tick_text(value: float, style: Format) -> str:
     return text + {"percent": "%", "ratio": "×"}.get(style, "")
 
 
+def _worth_drawing(values: Floats, limits: Sequence[Floats]) -> Floats:
+    """The values and limits, short of the few limits that would squash all else into a dot."""
+    ends = [bound[np.isfinite(bound)] for bound in limits]
+    extent = np.concatenate([values, *ends])
+    if not values.any():
+        return extent
+    reach = _REACH * np.abs(values).max()
+    usual = [2 * np.median(bound) for bound in ends if len(bound)]
+    allowed = [values.min() - reach, values.max() + reach, *usual]
+    return np.clip(extent, min(allowed), max(allowed))
+
+
 def _linear(axis: Axis, values: Floats, extent: Floats, zero: bool) -> Ruler:
     least, most = (float(extent.min()), float(extent.max())) if len(extent) else (0.0, 1.0)
-    if len(values) and values.any() and axis.format not in ("percent", "points"):
-        # The interval of a two-person group would otherwise squash every other into a dot.
-        reach = 3 * float(np.abs(values).max())
-        least, most = max(least, values.min() - reach), min(most, values.max() + reach)
     if zero:
         least, most = min(least, 0.0), max(most, 0.0)
     if most - least <= 1e-9 * abs(most):

@@ -8,7 +8,7 @@ import pandas as pd
 from audit_core.arrays import Bools, Floats, Ints
 from audit_core.report.cells import column_words, distinct, labels
 from audit_core.report.colours import MUTED, PALETTE, Colours, series_colours
-from audit_core.report.plot.marks import Dash, Line, Lines, Symbol
+from audit_core.report.plot.marks import Dash, Line, Lines, Room, Symbol
 from audit_core.report.plot.scales import axis_name, shortened
 from audit_core.report.views import numbers
 from audit_core.results import wording
@@ -17,7 +17,7 @@ from audit_core.stats.verdicts import FEWEST_PEOPLE
 
 _SYMBOLS: tuple[Symbol, ...] = ("circle", "square", "diamond", "triangle-up", "triangle-down")
 _DASHES: tuple[Dash, ...] = ("solid", "dot", "dashdot", "dash")
-_NAME_WIDTH, _LEGEND_WIDTH = 44, 32
+_NAME_WIDTH = 44
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Series:
     dash: Dash = "solid"
 
 
-def split_series(chart: Chart, frame: pd.DataFrame, colours: Colours) -> list[Series]:
+def split_series(chart: Chart, frame: pd.DataFrame, colours: Colours, room: Room) -> list[Series]:
     """Series differ in symbol as well as colour, and in dash once a colour comes round again."""
     if chart.series is None:
         return [Series(None, "", PALETTE[0], np.arange(len(frame)))]
@@ -42,7 +42,7 @@ def split_series(chart: Chart, frame: pd.DataFrame, colours: Colours) -> list[Se
         symbol = _SYMBOLS[(index + turn) % len(_SYMBOLS)]
         dash = "solid" if chart.dashed else _DASHES[turn % len(_DASHES)]
         rows = np.flatnonzero(codes == index)
-        found.append(Series(index, shortened(name, _LEGEND_WIDTH), ink, rows, symbol, dash))
+        found.append(Series(index, shortened(name, room.legend_width), ink, rows, symbol, dash))
     return found
 
 
