@@ -149,6 +149,8 @@ def _parse(body: Body, set_aside: Any = None) -> Any:
             strings_can_be_null=not body.measurements,
             check_utf8=False,  # it has been decoded
         ),
+        # With Arrow's own allocator, a large file spends a third of its time in the kernel.
+        memory_pool=pa.system_memory_pool(),
     )
 
 
