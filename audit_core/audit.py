@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
 from os import PathLike
@@ -136,18 +137,17 @@ def _analyse(study: Study, progress: Progress, done: Mapping[str, Section] | Non
             # Only an analysis that was asked for owes a reason for not running.
             if section.applies or analysis.optional:
                 sections.append(section)
-    provenance = {
-        "created": datetime.now(UTC).isoformat(timespec="seconds"),
-        "versions": {
-            "evenfold": __version__,
-            "python": python_version(),
-            **{name: version(name) for name in _RECORDED_PACKAGES},
-        },
-    }
+    created = datetime.now(UTC).isoformat(timespec="seconds")
     return Audit(
-        study.config.model_dump(mode="json"),
+        study.resolved_config().model_dump(mode="json"),
         study.dataset.intake.summary(),
-        provenance,
+        {"created": created, "versions": dict(_versions())},
         tuple(sections),
         study,
     )
+
+
+@cache
+def _versions() -> dict[str, str]:
+    packages = {name: version(name) for name in _RECORDED_PACKAGES}
+    return {"evenfold": __version__, "python": python_version(), **packages}

@@ -110,6 +110,7 @@ def _assemble(
         classes=labels.classes,
         features=features,
         feature_names=feature_names,
+        feature_columns=tuple(column.name for column in choice.columns),
         predictions=labels.predictions,
         scores={name: columns[name].numbers() for name in config.scores},
         qualities=qualities,

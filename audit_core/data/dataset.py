@@ -68,6 +68,7 @@ class Dataset:
 
     features: Floats | None = None  # rows × features, NaN where missing
     feature_names: tuple[str, ...] = ()
+    feature_columns: tuple[str, ...] = ()  # their sources: a column of lists gives many features
     predictions: Mapping[str, Numbers] = field(default_factory=dict)  # coded as `label` is
     scores: Mapping[str, Floats] = field(default_factory=dict)  # as given; NaN: failed to acquire
     qualities: Mapping[str, Floats] = field(default_factory=dict)

@@ -64,4 +64,4 @@ def _hundredths(fraction: float) -> str:
     value = 100 * fraction
     if value == 0:
         return "0"
-    return f"{value:.{max(1, 1 - math.floor(math.log10(abs(value))))}f}"
+    return f"{value:.{max(1, 1 - math.floor(math.log10(abs(float(f'{value:.2g}')))))}f}"

@@ -20,6 +20,7 @@ class Evaluation:
     # By fold, from 1, or under None when one serves all; in the units of the user's scores.
     thresholds: Mapping[int | None, float] = field(default_factory=dict)
     near_chance: str | None = None  # when it is, a sentence with the figures that show it
+    defaults: Mapping[str, object] = field(default_factory=dict)  # settings that it filled in
     detail: object = None  # the task's own outputs, for its own analyses
 
     @property

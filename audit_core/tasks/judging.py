@@ -10,6 +10,7 @@ from audit_core.measures.metrics import MSE, RMSE
 from audit_core.measures.trials import Trials
 from audit_core.tasks.chance import near_chance
 from audit_core.tasks.evaluation import Evaluation
+from audit_core.tasks.operating_point import follows_data
 from audit_core.tasks.predictions import Predictions, row_trials, true_labels
 
 
@@ -30,8 +31,16 @@ def judge(
         derived,
         predictions.thresholds,
         near_chance(dataset, predictions, trials, derived),
+        _default_threshold(dataset, predictions),
         predictions,
     )
+
+
+def _default_threshold(dataset: Dataset, predictions: Predictions) -> dict[str, float]:
+    # Beside a column of predictions, a written threshold would make the score a second model.
+    fixed = not follows_data(dataset.config) and not dataset.predictions
+    chosen = predictions.thresholds.get(None)
+    return {"threshold": chosen} if fixed and chosen is not None else {}
 
 
 def _auc(dataset: Dataset, predictions: Predictions) -> pd.DataFrame | None:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 
 from audit_core.config import AuditConfig
 from audit_core.data.dataset import Dataset
-from audit_core.measures.compare import Comparison, compare
+from audit_core.measures.compare import NEGLIGIBLE_RATE, Comparison, compare
 from audit_core.progress import Progress
 from audit_core.tasks.evaluation import Evaluation
 
@@ -34,6 +34,19 @@ class Study:
     @property
     def config(self) -> AuditConfig:
         return self.dataset.config
+
+    def resolved_config(self) -> AuditConfig:
+        """With the defaults that were used written out, so that it repeats this study."""
+        config, filled = self.config, dict[str, object]()
+        if config.task in ("classify", "regress", "verify", "identify"):
+            filled["features"] = list(self.dataset.feature_columns)
+        # A false match rate has a default of its own, which one number cannot stand for.
+        if config.negligible is None and config.task != "verify":
+            filled["negligible"] = NEGLIGIBLE_RATE
+        defaults = [evaluation.defaults for evaluation in self.evaluations]
+        if defaults and all(each == defaults[0] for each in defaults):
+            filled |= defaults[0]
+        return config.replace(**filled)
 
     def shared(self, key: Hashable, compute: Callable[[], Shared]) -> Shared:
         """Work that several analyses need, done once for this study."""

@@ -107,6 +107,7 @@ def _evaluate(source: ScoreSource, dataset: Dataset, progress: Progress) -> Eval
         derived=profile.optima,
         thresholds={None: source.direction.shown(threshold)},
         near_chance=near_chance,
+        defaults={"target_fmr": target_fmr(config)},
         detail=Verification(source, threshold, target_fmr(config), trials, books, profile),
     )
 

@@ -17,7 +17,7 @@ def coverage(covers, draws, *settings):
     return float(np.mean([covers(rng, *settings) for _ in range(draws)]))
 
 
-def _holds(limits, truth):
+def holds(limits, truth):
     # An undefined limit claims nothing, and so is no miss.
     return not (limits[0] > truth or limits[1] < truth)
 
@@ -29,10 +29,10 @@ def draw_errors(rng, people, rate, rows=20):
 
 def rate(rng, people, truth, rows=20):
     person, wrong = draw_errors(rng, people, truth, rows)
-    return _holds(overall(row_trials(metrics.ERROR_RATE, person, wrong)).limits(), truth)
+    return holds(overall(row_trials(metrics.ERROR_RATE, person, wrong)).limits(), truth)
 
 
-def pairs(rng, people, truth):
+def draw_impostors(rng, people, truth):
     """Some people resemble many others, and some pairs each other."""
     captures = np.bincount(rows_of_people(rng, people, 4))
     one, other = np.triu_indices(people, 1)
@@ -46,8 +46,11 @@ def pairs(rng, people, truth):
         coo_array((values, (one, other)), (people, people))
         for values in (rng.binomial(count, chance), count)
     )
-    found = PairTrials(metrics.FMR, np.arange(people), np.zeros(people, int), errors, trials)
-    return _holds(overall(found).limits(), truth)
+    return PairTrials(metrics.FMR, np.arange(people), np.zeros(people, int), errors, trials)
+
+
+def pairs(rng, people, truth):
+    return holds(overall(draw_impostors(rng, people, truth)).limits(), truth)
 
 
 def _misses(rng, person, spread):
@@ -58,16 +61,14 @@ def _misses(rng, person, spread):
 
 def mean_error(rng, people, spread):
     person = rows_of_people(rng, people)
-    return _holds(
-        overall(row_trials(metrics.MAE, person, _misses(rng, person, spread))).limits(), 1
-    )
+    return holds(overall(row_trials(metrics.MAE, person, _misses(rng, person, spread))).limits(), 1)
 
 
 def quality(rng, people, truth):
     person = rows_of_people(rng, people)
     own = np.clip(personal_rates(rng, truth, people), 1e-9, 1 - 1e-9)[person]
     values = rng.beta(10 * own, 10 * (1 - own))
-    return _holds(overall(row_trials(metrics.UNIT_QUALITY, person, values)).limits(), truth)
+    return holds(overall(row_trials(metrics.UNIT_QUALITY, person, values)).limits(), truth)
 
 
 def auc(rng, people, truth):
@@ -79,7 +80,7 @@ def auc(rng, people, truth):
     row = auc_by_group(2 * ndtri(truth) * positive + noise, positive, person, cell, grouping).iloc[
         0
     ]
-    return _holds((row["low"], row["high"]), truth)
+    return holds((row["low"], row["high"]), truth)
 
 
 def paired_rates(rng, people, first):
@@ -91,7 +92,7 @@ def paired_rates(rng, people, first):
         own = 0.2 * rng.normal(size=people)[person] + 0.4416 * rng.normal(size=len(person))
         models.append(row_trials(metrics.ERROR_RATE, person, ndtr(shared + own) < truth))
     row = paired_difference(*models, grouped(person)[0]).iloc[0]
-    return _holds((row["low"], row["high"]), -0.5 * first)
+    return holds((row["low"], row["high"]), -0.5 * first)
 
 
 def paired_means(rng, people, spread):
@@ -100,4 +101,4 @@ def paired_means(rng, people, spread):
     second = 1.2 * first * rng.gamma(25, 1 / 25, people)[person]
     models = [row_trials(metrics.MAE, person, misses) for misses in (first, second)]
     row = paired_difference(*models, grouped(person)[0]).iloc[0]
-    return _holds((row["low"], row["high"]), -0.2)
+    return holds((row["low"], row["high"]), -0.2)

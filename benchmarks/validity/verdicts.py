@@ -1,10 +1,13 @@
 """Each function draws one audit and returns its `gaps` table."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from audit_core.config import AuditConfig
 from audit_core.measures import metrics
 from audit_core.measures.compare import compare
+from benchmarks.validity.coverage import draw_impostors
 from benchmarks.validity.people import (
     ROW_SPREAD,
     grouped,
@@ -65,3 +68,10 @@ def regression(rng, sizes):
     grouping, cell = grouped(person, group)
     misses = rng.lognormal(0, 0.6, len(group))[person] * rng.exponential(1, len(person))
     return compare([row_trials(metrics.MAE, person, misses, cell)], grouping, _CONFIG).gaps
+
+
+def impostors(rng, sizes, rate):
+    grouping, cell = grouped(np.arange(sum(sizes)), np.repeat(np.arange(len(sizes)), sizes))
+    return compare(
+        [replace(draw_impostors(rng, sum(sizes), rate), cell=cell)], grouping, _CONFIG
+    ).gaps

@@ -1,0 +1,95 @@
+"""`make validate`, or `python -m benchmarks.validity [PART ...] [--draws N]`."""
+
+import argparse
+
+from joblib import Parallel, delayed
+
+from benchmarks.markdown import heading, row
+from benchmarks.validity import coverage, matching, peer, verdicts
+
+PEOPLE = (5, 15, 30, 100, 300, 2000)
+_PEER_PEOPLE = (5, 30, 100)
+_COVERAGE = (
+    *((f"Rate {rate:.1%}", coverage.rate, (rate,)) for rate in (0.002, 0.02, 0.1, 0.3)),
+    ("Rate 10.0%, one row a person", coverage.rate, (0.1, 1)),
+    *((f"Impostor pairs, FMR {rate:.1%}", coverage.pairs, (rate,)) for rate in (0.001, 0.02)),
+    ("MAE, people alike", coverage.mean_error, (0.4,)),
+    ("MAE, people far apart", coverage.mean_error, (0.9,)),
+    *((f"Quality {mean}", coverage.quality, (mean,)) for mean in (0.75, 0.95)),
+    *((f"AUC {area}", coverage.auc, (area,)) for area in (0.7, 0.95)),
+    *((f"Two models, rate {rate:.0%}", coverage.paired_rates, (rate,)) for rate in (0.02, 0.2)),
+    ("Two models, MAE", coverage.paired_means, (0.6,)),
+)
+_EQUAL_GROUPS = (
+    ("Five groups of 5", verdicts.one_metric, ([5] * 5, 0.1)),
+    ("Five groups of 30", verdicts.one_metric, ([30] * 5, 0.1)),
+    ("Two groups of 150, rate 2%", verdicts.one_metric, ([150] * 2, 0.02)),
+    ("Groups of 2,000, 300, 40, 10 and 6", verdicts.one_metric, ([2000, 300, 40, 10, 6], 0.1)),
+    ("Classifier, 300 people, 60% and 20% positives", verdicts.classifier, (300, (0.6, 0.2))),
+    ("The same, 2,000 people of one row", verdicts.classifier, (2000, (0.6, 0.2), 1)),
+    ("40 people, each in both groups", verdicts.changing_attribute, (40, 0.1)),
+    ("MAE, groups of 300, 40, 10 and 6", verdicts.regression, ([300, 40, 10, 6],)),
+    ("MAE, one group of 300 and five of 30", verdicts.regression, ([300] + [30] * 5,)),
+    ("Impostor pairs, four groups of 30", verdicts.impostors, ([30] * 4, 0.01)),
+)
+
+
+def _each(function, jobs):
+    return Parallel(-1, return_as="generator")(delayed(function)(*job) for job in jobs)
+
+
+def _percents(shares):
+    return (f"{share:.1%}" for share in shares)
+
+
+def intervals(draws):
+    heading("Coverage of 95% intervals, by people", "Interval", *PEOPLE)
+    for name, covers, settings in _COVERAGE:
+        jobs = [(covers, draws, people, *settings) for people in PEOPLE]
+        row(name, *_percents(_each(coverage.coverage, jobs)))
+
+
+def matchers(draws):
+    heading("Coverage for matchers: the worst of each interval's settings", "Interval", *PEOPLE)
+    tables = list(_each(matching.coverage, [(draws // 4, [people]) for people in PEOPLE]))
+    worst = [table.groupby("interval", sort=False)["coverage"].min() for table in tables]
+    for interval in worst[-1].index:
+        row(interval, *_percents(column[interval] for column in worst))
+
+
+def beside_fairlearn(draws):
+    heading("Coverage on the same draws", "People", "Rate", "Evenfold", "fairlearn's bootstrap")
+    jobs = [(draws // 10, people, rate) for people in _PEER_PEOPLE for rate in (0.02, 0.3)]
+    for (_, people, rate), shares in zip(jobs, _each(peer.coverages, jobs), strict=True):
+        row(people, f"{rate:.0%}", *_percents(shares))
+
+
+def false_alarms(draws):
+    heading("Audits of equal groups that report any gap", "Setting", "False alarms")
+    jobs = [(draw, "gap", draws, *settings) for _, draw, settings in _EQUAL_GROUPS]
+    for (name, *_), share in zip(_EQUAL_GROUPS, _each(verdicts.share, jobs), strict=True):
+        row(name, f"{share:.1%}")
+
+
+def power(draws):
+    spreads = (0.5, 0.6, 0.7, 0.8)
+    heading("Power, by the spread of log rows a person", "Outcome", *spreads)
+    for name, verdict, sizes, rates in (
+        ("20% against 10% is a gap, 150 people a group", "gap", [150] * 2, [0.1, 0.2]),
+        ("Equal groups of 2,000 at 10% are cleared", "within_tolerance", [2000] * 2, 0.1),
+    ):
+        jobs = [(verdicts.one_metric, verdict, draws, sizes, rates, spread) for spread in spreads]
+        row(name, *_percents(_each(verdicts.share, jobs)))
+
+
+PARTS = {
+    part.__name__: part for part in (intervals, matchers, beside_fairlearn, false_alarms, power)
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"some of {', '.join(PARTS)}; default all")
+    parser.add_argument("--draws", type=int, default=1000)
+    options = parser.parse_args()
+    for name in options.parts or PARTS:
+        PARTS[name](options.draws)

@@ -1,0 +1,25 @@
+import pandas as pd
+import pytest
+
+from audit_core import AuditConfig, run_audit
+from audit_core.data.examples import EXAMPLES
+from audit_core.report.config_file import from_toml, to_toml
+
+
+def test_the_recorded_configuration_has_its_defaults_written_out():
+    frame = pd.DataFrame({"id": range(40), "x": [0.1, 0.9, 0.6, 0.4, 0.3] * 8, "y": [0, 1] * 20})
+    config = run_audit(frame, AuditConfig(label="y")).config
+    assert (config["task"], config["features"], config["positive"]) == ("classify", ["x"], "1")
+    assert (config["threshold"], config["negligible"], config["scale"]) == (0.5, 0.001, True)
+
+
+@pytest.mark.parametrize("name", sorted(set(EXAMPLES) - {"digits"}))
+def test_the_recorded_configuration_repeats_every_analysis(name):
+    frame = EXAMPLES[name].build()
+    first = run_audit(frame, EXAMPLES[name].config.replace(analyses=["all"]))
+    again = run_audit(frame, AuditConfig(**from_toml(to_toml(first.config).encode())))
+    assert again.config == first.config
+    results = [audit.to_dict()["tables"] for audit in (first, again)]
+    # Only the account of the roles may differ: the features are now named.
+    differing = {table for table in results[0] if results[0][table] != results[1][table]}
+    assert differing <= {"intake_roles"}
