@@ -142,8 +142,8 @@ def _judge(
         if name in gaps:
             line |= {key: gaps[name][key] for key in ("verdict", "worse")}
         if name in worse:
-            if hard := _class_gathered(study, clusters.codes == names.index(name)):
-                why = f"It holds most rows of the class {hard}, so start with that class's errors."
+            if hard := _classes_gathered(study, clusters.codes == names.index(name)):
+                why = f"It holds most rows labelled {listed(hard)}, so start with their errors."
             elif line["distinct"] or is_worse(surprising.get(name)):
                 why = None
             else:
@@ -152,16 +152,17 @@ def _judge(
     return sorted(findings, key=lambda finding: (finding.severity == "info", -finding.weight))
 
 
-def _class_gathered(study: Study, inside: Bools) -> str | None:
-    """The class that a cluster amounts to, if any: then it is that class which is hard."""
+def _classes_gathered(study: Study, inside: Bools) -> list[str]:
+    """The classes that a cluster amounts to, if any: then it is they that are hard."""
     data = study.dataset
     if data.label is None or not data.classes:
-        return None
+        return []
     held = np.bincount(data.label[inside], minlength=len(data.classes))
-    most = int(held.argmax())
-    everywhere = np.count_nonzero(data.label == most)
-    rich = held[most] / held.sum() - everywhere / data.rows >= _TYPICAL
-    return data.classes[most] if rich and held[most] > everywhere / 2 else None
+    everywhere = np.bincount(data.label, minlength=len(data.classes))
+    gathered = held > max(0.5, inside.mean() + _TYPICAL) * everywhere
+    if held[gathered].sum() <= held.sum() / 2:
+        return []
+    return [data.classes[code] for code in np.flatnonzero(gathered)]
 
 
 def _finding(trials: Trials, line: Record, gap: Record, ordinary_reason: str | None) -> Finding:
@@ -189,7 +190,7 @@ def _overview(lines: list[Record], trials: Trials | None) -> str:
     else:
         text = f"The features form no separate clusters, so they were cut into {len(lines)} regions"
     if trials is not None:
-        return f"{text}. None is shown to have a worse {trials.metric.title}, so none needs action."
+        return f"{text}. None is shown to have a worse {trials.metric.title}, so look elsewhere."
     described = [
         f"{line['cluster']} is rich in {line['typical']}" for line in lines if line["typical"]
     ]

@@ -190,7 +190,7 @@ def _evidence(study: Study, trials: Trials, confirmed: list[Slice], tried: int) 
 
 def _nothing_found(trials: Trials, everyone: Record, tried: int) -> str:
     outcome = (
-        f"{counted(tried, 'subgroup')} looked worse in half of the people, but not in the other"
+        f"{counted(tried, 'subgroup')} looked worse in half of the people, unconfirmed by the rest"
         if tried
         else "nothing stood out in the half of the people that was searched"
     )

@@ -48,10 +48,8 @@ def doubt_classes(
     gain = np.log(right + wrong) - np.log(np.add(*_likelihoods(clean, logs, label)))
     fits_better = mean_estimate(Tally(np.bincount(person, gain), trials)).limits(0.9)[0] > 0
     parts: list[slice | Bools] = [slice(None)] if ordinary is None else [slice(None), ordinary]
-    proved = bool(fits_better) and all(
-        _errs_when_surest(_sharpened(noisy, logs[part]), label[part], person[part])
-        for part in parts
-    )
+    floors = [_errs_when_surest(_sharpened(noisy, logs[p]), label[p], person[p]) for p in parts]
+    proved = bool(fits_better and np.all(floors, axis=0).any())
     if not proved:
         presumed = _fit(logs[fitted], label[fitted], _PRESUMED_NOISE)
         right, wrong = _likelihoods(presumed, logs, label)
@@ -73,32 +71,46 @@ def _sharpened(parameters: Floats, logs: Floats) -> Floats:
 
 def _likelihoods(parameters: Floats, logs: Floats, label: Ints) -> tuple[Floats, Floats]:
     """The chance of seeing each label as the true one, and as a mistake."""
-    noise = expit(parameters[0])
     own = softmax(_sharpened(parameters, logs), axis=1)[np.arange(len(label)), label]
+    if logs.shape[1] == 2:
+        # One of two classes is often mislabelled far more than the other.
+        noise = expit(parameters[[0, 3]])
+        return (1 - noise[label]) * own, noise[1 - label] * (1 - own)
+    noise = expit(parameters[0])
     return (1 - noise) * own, noise * (1 - own) / (logs.shape[1] - 1)
 
 
 def _fit(logs: Floats, label: Ints, most_noise: float) -> Floats:
-    """The logit of ε, the log of the temperature, and the tilt, by maximum likelihood."""
+    """By maximum likelihood: the logit of ε and the log of the temperature; of two classes, also
+    the tilt and the second class's own ε."""
 
     def surprise(parameters: Floats) -> float:
         return float(-np.log(np.add(*_likelihoods(parameters, logs, label))).mean())
 
-    tilt = 10.0 if logs.shape[1] == 2 else 0.0
-    bounds = [(logit(1e-5), logit(most_noise)), (-3.0, 3.0), (-tilt, tilt)]
-    start = [logit(min(0.05, most_noise)), 0.0, 0.0]
-    return np.asarray(minimize(surprise, start, bounds=bounds, method="L-BFGS-B").x)
+    noise, first = (logit(1e-5), logit(most_noise)), logit(min(0.05, most_noise))
+    used = 4 if logs.shape[1] == 2 else 2
+    bounds, start = [noise, (-3.0, 3.0), (-10.0, 10.0), noise], [first, 0.0, 0.0, first]
+    return np.asarray(minimize(surprise, start[:used], bounds=bounds[:used], method="L-BFGS-B").x)
 
 
-def _errs_when_surest(logs: Floats, label: Ints, person: Ints) -> bool:
-    """Whether the surest third of the rows is sure, yet contradicted more than now and then."""
+def _errs_when_surest(logs: Floats, label: Ints, person: Ints) -> list[bool]:
+    """Whether the surest third of the rows is sure, yet contradicted more than now and then:
+    of all the rows and, with two classes, of those taken for each."""
     runner_up, best = np.partition(logs, -2, axis=1)[:, -2:].T
-    surest = best - runner_up >= np.quantile(best - runner_up, 2 / 3)
-    if softmax(logs[surest], axis=1).max(axis=1).mean() < _SURE:
-        return False
-    missed = logs[surest].argmax(axis=1) != label[surest]
-    tally = Tally(np.bincount(person[surest], missed), np.bincount(person[surest]))
-    return bool(rate_estimate(tally).limits()[0] > _PRESUMED_NOISE)
+    margin, guess = best - runner_up, logs.argmax(axis=1)
+
+    def has_floor(among: Bools) -> bool:
+        if not among.any():
+            return False
+        surest = among & (margin >= np.quantile(margin[among], 2 / 3))
+        if softmax(logs[surest], axis=1).max(axis=1).mean() < _SURE:
+            return False
+        who, missed = person[surest], guess[surest] != label[surest]
+        tally = Tally(np.bincount(who, missed), np.bincount(who))
+        return bool(rate_estimate(tally).limits()[0] > _PRESUMED_NOISE)
+
+    sides = [guess == 0, guess == 1] if logs.shape[1] == 2 else []
+    return [has_floor(among) for among in (np.ones(len(label), dtype=bool), *sides)]
 
 
 def doubt_values(predicted: Floats, label: Floats) -> LabelDoubts:

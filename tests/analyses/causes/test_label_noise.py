@@ -19,7 +19,7 @@ from tests.analyses.causes.flipped_digits import precision_and_recall
 
 def flip(table, rate, seed=0):
     flipped = np.random.default_rng([seed, 2]).random(len(table)) < rate
-    return table.assign(label=table.label ^ flipped), np.flatnonzero(flipped) + 1
+    return table.assign(label=(table.label ^ flipped).astype(int)), np.flatnonzero(flipped) + 1
 
 
 def test_equal_features_give_the_best_guess_under_each_loss(cases):
@@ -49,6 +49,14 @@ def test_flipped_labels_are_proved_and_ranked_first():
 def test_flipped_labels_are_found_behind_a_model_without_smooth_probabilities(model):
     table, _ = flip(captures(0, separation=4), 0.1)
     assert "suspect_labels" in alarms(evidence_of("label-noise", table, models=[model]))
+
+
+def test_labels_that_are_wrong_in_one_direction_only_are_proved():
+    table = captures(0, separation=4)
+    table, _ = flip(table, 0.2 * table.label)
+    evidence = evidence_of("label-noise", table)
+    assert "suspect_labels" in alarms(evidence)
+    assert set(evidence.tables["label_noise_suspects"].label.head(50)) == {"0"}
 
 
 def test_a_gap_that_rests_on_one_group_s_wrong_labels_is_told_as_such():
