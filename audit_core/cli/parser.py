@@ -104,6 +104,14 @@ def _app(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--behind-proxy", action="store_true", help="a proxy in front of it makes users log in"
     )
+    command.add_argument(
+        "--allowed-host",
+        dest="allowed_hosts",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a name that users reach it by; others are refused (repeatable)",
+    )
 
 
 def _inspect(command: argparse.ArgumentParser) -> None:

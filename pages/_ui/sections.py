@@ -16,7 +16,7 @@ from audit_core.report.workbook import to_csv
 from audit_core.results.blocks import Chart, Stat, Stats, Table, TableView, Text
 from audit_core.results.section import Section
 from audit_core.results.wording import counted
-from pages._ui import faults, findings, text
+from pages._ui import faults, findings, login, text
 from pages._ui.workspace import Workspace
 
 _SHOWN_ROWS = 1000
@@ -28,6 +28,7 @@ Picks = dict[tuple[str, frozenset[str]], str]
 
 
 @st.fragment
+@login.guarded
 def draw(workspace: Workspace, audit: Audit, section: Section) -> None:
     """A fragment, so that a picker redraws its own section alone."""
     with faults.contained():

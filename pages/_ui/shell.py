@@ -6,7 +6,7 @@ from typing import cast
 import streamlit as st
 
 from audit_core.audit import Audit
-from pages._ui import faults, host, navigation, status, text
+from pages._ui import faults, host, login, navigation, status, text
 from pages._ui.workspace import Workspace
 
 _ASSETS = Path(__file__).parent
@@ -17,6 +17,11 @@ def run() -> None:
     """All of app.py."""
     _dress()
     page = navigation.register()
+    if not login.admitted():
+        if _WORKSPACE in st.session_state:
+            clear()
+        login.door()
+        return
     st.session_state[_ROUTED] = True
     with faults.contained():
         page.run()
@@ -37,6 +42,7 @@ def enter(name: str) -> Workspace:
     if workspace.collect() and name == "data":
         navigation.go_to("summary")
     _sidebar(workspace)
+    login.account(clear)
     status.draw(workspace, name)
     return workspace
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from audit_core.results.wording import listed
-from pages._ui import host, navigation, text
+from pages._ui import host, login, navigation, text
 from pages._ui.labels import where_to_set
 from pages._ui.workspace import Workspace
 
@@ -47,6 +47,7 @@ def data_name(workspace: Workspace) -> str:
 
 
 @st.fragment(run_every=_POLL_SECONDS)
+@login.guarded
 def _progress(workspace: Workspace) -> None:
     pending = workspace.pending
     if pending is None or pending.job.future.done():

@@ -13,7 +13,7 @@ from audit_core.measures.costs import FALSE_ACCEPTS, FALSE_REJECTS, cost_curve
 from audit_core.measures.metrics import EXPECTED_COST, METRICS, Metric
 from audit_core.results.blocks import Axis, Chart, Table, TableView
 from audit_core.results.wording import formatted, listed
-from pages._ui import faults, host, sections, text
+from pages._ui import faults, host, login, sections, text
 from pages._ui.controls import bound, worded
 from pages._ui.workspace import Workspace
 
@@ -39,6 +39,7 @@ class _Position:
 
 
 @st.fragment
+@login.guarded
 def draw(workspace: Workspace, audit: Audit) -> None:
     with faults.contained():
         audited_costs = {name: float(audit.config[name]) for name in _COSTS}

@@ -65,6 +65,9 @@ def test_app_hands_its_options_to_the_server(evenfold, monkeypatch):
     calls = []
     monkeypatch.setattr("audit_core.cli.commands.app.serve", lambda *given: calls.append(given))
     evenfold("app")
-    evenfold("app --port 9000 --behind-proxy")
-    assert calls == [(8501, "127.0.0.1", False), (9000, "127.0.0.1", True)]
+    evenfold("app --port 9000 --behind-proxy --allowed-host audit.example.org")
+    assert calls == [
+        (8501, "127.0.0.1", False, []),
+        (9000, "127.0.0.1", True, ["audit.example.org"]),
+    ]
     assert "--port" in evenfold("app --port 70000").refusal()

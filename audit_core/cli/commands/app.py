@@ -6,5 +6,5 @@ from audit_core.cli.serve import serve
 
 
 def run(options: Namespace) -> int:
-    serve(options.port, options.address, options.behind_proxy)
+    serve(options.port, options.address, options.behind_proxy, options.allowed_hosts)
     return 0
