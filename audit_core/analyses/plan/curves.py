@@ -10,9 +10,11 @@ import pandas as pd
 from audit_core.analyses.plan.power_law import PowerLaws, fit_power_laws
 from audit_core.analyses.refitting import Refits, mean_trials, shared_refits
 from audit_core.arrays import Floats
+from audit_core.data.grouping import Grouping
 from audit_core.group import EVERYONE, Group
 from audit_core.measures.estimates import estimate_by_group
 from audit_core.measures.ledger import ledgers
+from audit_core.measures.paired import paired_difference
 from audit_core.measures.trials import Trials
 from audit_core.progress import Progress
 from audit_core.stats.intervals import Tally
@@ -23,6 +25,7 @@ from audit_core.tasks.study import Study
 HORIZON = 4
 # The fall in error, as a share of today's, that makes collecting worth it.
 WORTHWHILE = 0.05
+OTHERS_PAY = "The other groups pay for some of that gain: their error rose as this one grew."
 _SHARES = np.array([0.1, 0.2, 0.35, 0.6])
 _FEWEST_SIZES = 4  # one more than the curve has parameters
 _MOST_GROWN_ALONE = 8
@@ -40,6 +43,8 @@ class Curve:
     measured: pd.DataFrame  # estimate, low, high and people at each size
     best: PowerLaws
     plausible: PowerLaws  # fitted to errors redrawn from their sampling distribution
+
+    others_pay: bool  # the other groups' error rose as this one grew alone
 
     @property
     def today(self) -> float:
@@ -109,6 +114,7 @@ def _curves(refits: Refits, grown: Group, progress: Progress) -> list[Curve]:
     draw_variance = each_draw.var(axis=1) / max(refits.draws - 1, 1)
 
     rng = np.random.default_rng(refits.dataset.config.seed)
+    others_pay = bool(grown) and _others_pay(averaged[-1], averaged[0], grown, refits)
     curves = []
     for index, (group, people) in enumerate(
         zip(rates[-1]["group"], rates[-1]["people"], strict=True)
@@ -124,8 +130,15 @@ def _curves(refits: Refits, grown: Group, progress: Progress) -> list[Curve]:
         # Student's t, since the spread is itself estimated from few people.
         noise /= np.sqrt(rng.chisquare(people - 1, (_PLAUSIBLE_CURVES, 1)) / (people - 1))
         best, plausible = fit_power_laws(sizes, errors[None]), fit_power_laws(sizes, errors + noise)
-        curves.append(Curve(group, bool(grown), sizes, measured, best, plausible))
+        curves.append(Curve(group, bool(grown), sizes, measured, best, plausible, others_pay))
     return curves
+
+
+def _others_pay(most: Trials, fewest: Trials, grown: Group, refits: Refits) -> bool:
+    others = ~refits.dataset.rows_in(grown)[most.row]
+    everyone = Grouping(refits.grouping.partitions[:1])
+    rise = paired_difference(most.select(others), fewest.select(others), everyone)
+    return bool(rise["low"].iloc[0] > 0)
 
 
 def _tallies(trials: Trials, refits: Refits) -> list[Tally]:

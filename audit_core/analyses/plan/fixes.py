@@ -106,7 +106,7 @@ def proxies(dataset: Dataset, partition: Partition, rows: Ints) -> Ints:
     # Groups of few people differ by chance: take off the share that this alone gives.
     chance = (np.count_nonzero(counts) - 1) / max(len(np.unique(dataset.person[rows])) - 1, 1)
     strongest = np.argsort(-between, kind="stable")[: (len(between) + 2) // 4]
-    return strongest[between[strongest] - chance >= _PROXY_STRENGTH]
+    return np.asarray(strongest[between[strongest] - chance >= _PROXY_STRENGTH])
 
 
 def weight_table(dataset: Dataset, partition: Partition) -> pd.DataFrame:

@@ -62,7 +62,7 @@ def choose(scores: Scores, groups: int, common: float, rule: str, config: AuditC
     """Each group's threshold. One with too little evidence keeps the common threshold."""
     side = scores.positive if rule == EQUAL_REJECTS else ~scores.positive
     wrong = side & ((scores.score >= common) != scores.positive)
-    target = np.count_nonzero(wrong) / max(np.count_nonzero(side), 1)
+    target = int(wrong.sum()) / max(int(side.sum()), 1)
     plain = {"threshold": None, "target_fpir": None, "least_cost": False, "target_fmr": None}
     by_cost = config.model_copy(update=plain)
     by_rate = by_cost.model_copy(update={"target_fmr": target})

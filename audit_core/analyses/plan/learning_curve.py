@@ -7,6 +7,7 @@ import pandas as pd
 
 from audit_core.analyses.plan.curves import (
     HORIZON,
+    OTHERS_PAY,
     WORTHWHILE,
     Curve,
     everyone_grows,
@@ -53,8 +54,8 @@ def run(study: Study, progress: Progress) -> Evidence:
     if len(together) - 1 > len(grown):
         blocks.append(
             Text(
-                text=f"To bound the refitting, only the {len(grown)} groups with the highest "
-                f"{metric.title} were grown alone and are drawn. The tables hold every group.",
+                text=f"The charts show the groups with the highest {metric.title}, other than the "
+                "label's own, and only those were grown alone. The tables hold every group.",
                 role="caption",
             )
         )
@@ -90,6 +91,7 @@ def _outlook(curve: Curve) -> dict[str, object]:
         "low": low,
         "high": high,
         "more_data": curve.outlook,
+        "others_pay": curve.others_pay,
         "a": curve.best.scale[0],
         "b": curve.best.exponent[0],
         "c": curve.best.floor[0],
@@ -139,6 +141,8 @@ def _group_findings(curves: Sequence[Curve], metric: Metric) -> list[Finding]:
         f"{round(worst.sizes[-1]):,} in training is projected to take their {metric.title} "
         f"{_projection(worst, metric)}."
     )
+    if worst.others_pay:
+        text += f" {OTHERS_PAY}"
     if others:
         text += f" More of their own would also help {listed([c.group.name for c in others])}."
     return [Finding("more_people_help_group", "low", text)]

@@ -1,16 +1,15 @@
 """What the usual fixes would buy: overall error against the error of the worst-off group."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import pandas as pd
 
 from audit_core.analyses.plan import fixes, group_thresholds
+from audit_core.analyses.plan.fix_findings import AT_DECISION_TIME, fix_findings, proved_gaps
 from audit_core.analyses.plan.fixes import Fix
 from audit_core.analyses.plan.tradeoffs import (
     HELPS,
     HURTS,
-    UNCHANGED,
     UNCLEAR,
     WORST_GROUP_PEOPLE,
     weigh,
@@ -21,19 +20,13 @@ from audit_core.errors import NotApplicableError
 from audit_core.measures.metrics import METRICS
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Format, Table, Text
-from audit_core.results.section import Evidence, Finding
-from audit_core.results.wording import formatted, listed, people, span
-from audit_core.stats.verdicts import GAP
+from audit_core.results.section import Evidence
+from audit_core.results.wording import listed
 from audit_core.tasks.predictions import Predictions
 from audit_core.tasks.study import Study
 from audit_core.tasks.verification import Verification
 
 _MOST_ATTRIBUTES = 4
-_MOST_FINDINGS = 3
-_AT_DECISION_TIME = (
-    "Per-group thresholds need each person's demographic at decision time, and treat people "
-    "differently by it, which may not be lawful or acceptable."
-)
 _EXPORTS = {
     "mitigation_weights": (
         "Training weights",
@@ -47,7 +40,7 @@ _EXPORTS = {
     ),
     "mitigation_thresholds": (
         "Thresholds by group",
-        f"A group with too few people or errors keeps the common threshold. {_AT_DECISION_TIME}",
+        f"A group with too few people or errors keeps the common threshold. {AT_DECISION_TIME}",
     ),
 }
 
@@ -58,8 +51,10 @@ def run(study: Study, progress: Progress) -> Evidence:
     summary, by_group = weigh(tried)
     if summary.empty:
         raise NotApplicableError(_too_few())
-    findings = _findings(summary, study)
+    findings = fix_findings(summary, study)
     tables = {"mitigation": summary, "mitigation_groups": by_group} | exports
+    if len(partitions) < len(study.dataset.attributes):
+        note += f" Fixes were tried by {listed([p.columns[0] for p in partitions])} only."
     blocks = _blocks(METRICS[summary["metric"].iloc[0]].format, note)
     for name in exports:
         title, caption = _EXPORTS[name]
@@ -78,7 +73,7 @@ def _attributes(study: Study) -> list[Partition]:
     """Those with a gap come first, in case there are too many to try."""
     comparison = study.comparisons[study.evaluations[0].model]
     large = set(comparison.rates.query(f"people >= {WORST_GROUP_PEOPLE}")["group"])
-    with_gap = {attribute for attribute, _ in _gaps(study)}
+    with_gap = {attribute for attribute, _ in proved_gaps(study)}
     usable = [
         partition
         for partition in study.dataset.grouping.single
@@ -87,14 +82,6 @@ def _attributes(study: Study) -> list[Partition]:
     if not usable:
         raise NotApplicableError(_too_few())
     return sorted(usable, key=lambda p: p.columns[0] not in with_gap)[:_MOST_ATTRIBUTES]
-
-
-def _gaps(study: Study) -> set[tuple[str, str]]:
-    gaps = study.comparisons[study.evaluations[0].model].gaps
-    proved = gaps[gaps["verdict"] == GAP]
-    return {
-        (g.attribute, metric) for g, metric in zip(proved["group"], proved["metric"], strict=True)
-    }
 
 
 def _try_fixes(
@@ -142,78 +129,6 @@ def _try_fixes(
         )
     joined = {name: pd.concat(parts, ignore_index=True) for name, parts in exports.items()}
     return tried, {name: table for name, table in joined.items() if len(table)}, note.strip()
-
-
-def _findings(summary: pd.DataFrame, study: Study) -> list[Finding]:
-    tried = summary[summary["method"] != UNCHANGED]
-    gaps = _gaps(study)
-    candidates = []
-    for _, line in tried[tried["effect"] == HELPS].iterrows():
-        same = tried[
-            (tried["attribute"] == line["attribute"]) & (tried["method"] == line["method"])
-        ]
-        price = same[(same["effect"] == HURTS) | (same["overall_low"] > 0)]
-        closes_gap = (line["attribute"], line["metric"]) in gaps
-        # Without a gap to close, trading one kind of error for another is no fix.
-        if closes_gap or price.empty:
-            fall = line["worst_change"] / (line["worst"] - line["worst_change"])
-            candidates.append(((not closes_gap, len(price) > 0, fall), line, price))
-    findings: list[Finding] = []
-    told: set[tuple[str, str]] = set()
-    for _, line, price in sorted(candidates, key=lambda candidate: candidate[0]):
-        topics = {(line["attribute"], line[column]) for column in ("metric", "method")}
-        if not topics & told:
-            told |= topics
-            findings.append(Finding("fix_helps", "low", _advice(line, price), weight=1.0))
-    return findings[:_MOST_FINDINGS] or [_nothing_helps(tried, bool(gaps))]
-
-
-def _moves(line: "pd.Series[Any]", column: str) -> str:
-    style, after = METRICS[line["metric"]].format, line[column]
-    return f"from {formatted(after - line[f'{column}_change'], style)} to {formatted(after, style)}"
-
-
-def _advice(line: "pd.Series[Any]", price: pd.DataFrame) -> str:
-    metric = METRICS[line["metric"]]
-    limits = span(line["low"], line["high"], metric.difference_format)
-    text = (
-        f"Consider {line['method']} by {line['attribute']}: the worst group's {metric.title} falls "
-        f"{_moves(line, 'worst')} (a change of {limits}; the worst is then "
-        f"{line['worst_group'].name}, {people(line['people'])}), and everyone's goes "
-        f"{_moves(line, 'overall')}."
-    )
-    costs = [
-        f"the worst group's {METRICS[cost['metric']].title} rises {_moves(cost, 'worst')}"
-        if cost["effect"] == HURTS
-        else f"everyone's {METRICS[cost['metric']].title} rises {_moves(cost, 'overall')}"
-        for _, cost in price[price["metric"] != metric.name].iterrows()
-    ]
-    if costs:
-        text += f" The price: {listed(costs)}."
-    return f"{text} {_AT_DECISION_TIME}" if line["method"] in group_thresholds.RULES else text
-
-
-def _nothing_helps(tried: pd.DataFrame, has_gap: bool) -> Finding:
-    def family(method: str) -> str:
-        return "per-group thresholds" if method in group_thresholds.RULES else method
-
-    methods = list(dict.fromkeys(map(family, tried["method"])))
-    text = f"Nothing tried ({listed(methods)}) is shown to lower the worst group's error" + (
-        " without raising another kind." if (tried["effect"] == HELPS).any() else "."
-    )
-    harm = tried[(tried["effect"] == HURTS) & ~tried["method"].isin(group_thresholds.RULES)]
-    if len(harm):
-        worst = harm.iloc[int(harm["worst_change"].argmax())]
-        text += (
-            f" Avoid {worst['method']} by {worst['attribute']}, which raises the worst group's "
-            f"{METRICS[worst['metric']].title} {_moves(worst, 'worst')}."
-        )
-    advice = (
-        "Look to the causes, and to better captures or features."
-        if has_gap
-        else ("No gap is proved either, so leave the model as it is until more people are tested.")
-    )
-    return Finding("no_fix_helps", "info", f"{text} {advice}")
 
 
 def _blocks(style: Format, note: str) -> list[Block]:

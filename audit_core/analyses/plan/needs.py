@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.balance.counts import SMALL_GROUP
 from audit_core.analyses.plan.allocation import to_match, towards_shares
+from audit_core.data.census import take_census
 from audit_core.data.dataset import Dataset
 from audit_core.group import MISSING, Group
 from audit_core.stats.verdicts import INCONCLUSIVE
 
 MATCH, EVEN, FILL = "match the population", "even shares", "fill thin groups"
 SETTLE, TARGET = "settle the verdicts", "reach the target error"
-# With no error among 30 people, the rule of three still leaves a rate of 10% open.
-THIN = 30
+NO_CURVE = "no curve"
 _MOST_CROSSINGS = 2_000  # past this, nobody could recruit for every combination
 
 
@@ -29,21 +30,12 @@ class Need:
 
 
 def headcount(dataset: Dataset) -> dict[Group, int]:
-    """People in each group, counting both sides of a trial."""
-    person, cell = dataset.person, dataset.cell
-    if dataset.other_person is not None and dataset.other_cell is not None:
-        person = np.concatenate([person, dataset.other_person])
-        cell = np.concatenate([cell, dataset.other_cell])
-    cells = dataset.grouping.cells
-    person, cell = np.divmod(pd.unique(person.astype(np.int64) * cells + cell), cells)
-    counts: dict[Group, int] = {}
-    for partition in dataset.grouping.partitions[1:]:
-        groups = len(partition.groups)
-        members = pd.unique(person * groups + partition.of_cell[cell]) % groups
-        counts |= zip(
-            partition.groups, np.bincount(members, minlength=groups).tolist(), strict=True
-        )
-    return counts
+    census = take_census(dataset)
+    return {
+        group: int(count)
+        for partition in dataset.grouping.partitions[1:]
+        for group, count in zip(partition.groups, census.people_in(partition), strict=True)
+    }
 
 
 def recruitable(group: Group) -> bool:
@@ -84,7 +76,9 @@ def thin_needs(dataset: Dataset, people: Mapping[Group, int]) -> Iterator[Need]:
                 Group(zip(partition.columns, names, strict=True))
                 for names in pd.MultiIndex.from_product(sides)
             )
-            yield Need(FILL, {g: THIN - n for g in groups if (n := people.get(g, 0)) < THIN})
+            yield Need(
+                FILL, {g: SMALL_GROUP - n for g in groups if (n := people.get(g, 0)) < SMALL_GROUP}
+            )
 
 
 def open_verdicts(gaps: pd.DataFrame, people: Mapping[Group, int]) -> pd.DataFrame:

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from audit_core.analyses.balance.counts import SMALL_GROUP
 from audit_core.analyses.plan import plan_findings as say
 from audit_core.analyses.plan.needs import (
     FILL,
     MATCH,
     TARGET,
-    THIN,
     Need,
     combined,
     headcount,
@@ -42,12 +42,15 @@ def run(study: Study, progress: Progress) -> Evidence:
     blocks: list[Block] = []
 
     targets: list[Need] = []
+    firm: list[Need] = []
     if config.target_error is not None and config.task in ("classify", "regress"):
         from audit_core.analyses.plan.targets import REACHABLE, target_needs
 
         table = tables["plan_target"] = target_needs(study, config.target_error, progress)
         reachable = table[table["outlook"] == REACHABLE].sort_values("collect")
         targets = [Need(TARGET, {g: int(n)}) for g, n in reachable[["group", "collect"]].values]
+        # A budget is not staked on a target that the curve's band may never reach.
+        firm = [need for need, high in zip(targets, reachable["high"], strict=True) if high >= 0]
         metric = study.evaluations[0].headline.metric
         findings.append(say.target(table, config.target_error, metric))
         blocks.append(_target_block(metric.format))
@@ -79,11 +82,11 @@ def run(study: Study, progress: Progress) -> Evidence:
     tables = {"plan": _plan_table(needs, people)} | tables
     blocks = [*(_plan_blocks() if len(tables["plan"]) else ()), *blocks]
     if config.budget is not None:
-        spent = _spend(config.budget, [*targets, *settling], dataset, people)
+        spent = _spend(config.budget, [*firm, *settling], dataset, people)
         tables["plan_budget"] = spent
         findings[:0] = say.budget(config.budget, spent)
         blocks[:0] = _budget_blocks(config.budget)
-    findings = findings or [say.NOTHING_TO_COLLECT]
+    findings = findings or [say.NOSMALL_GROUPG_TO_COLLECT]
     return Evidence(findings[0].text, findings, blocks, tables)
 
 
@@ -159,7 +162,7 @@ def _bars(title: str, table: str, caption: str, **view: object) -> Chart:
 def _plan_blocks() -> list[Block]:
     caption = (
         "Each goal stands alone: to meet several, take a group's largest number. A recruit counts "
-        f"in every column at once. A thin group has under {THIN} people."
+        f"in every column at once. A thin group has under {SMALL_GROUP} people."
     )
     return [
         _bars(
@@ -180,9 +183,9 @@ def _plan_blocks() -> list[Block]:
 
 def _budget_blocks(budget: int) -> list[Block]:
     caption = (
-        "The budget goes first to the target error, then to verdicts that it can settle in full: "
-        "groups that look worse off first, cheapest first. The rest goes to the groups furthest "
-        "below their share. Each column divides the same people."
+        "The budget goes first to a target error that is firmly in reach, then to verdicts that it "
+        "can settle in full: groups that look worse off first, cheapest first. The rest goes to "
+        "the groups furthest below their share. Each column divides the same people."
     )
     return [
         _bars(

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from audit_core.analyses.plan.needs import MATCH, SETTLE, TARGET, THIN, Need, recruitable
+from audit_core.analyses.balance.counts import SMALL_GROUP
+from audit_core.analyses.plan.needs import MATCH, NO_CURVE, SETTLE, TARGET, Need, recruitable
 from audit_core.data.dataset import Dataset
 from audit_core.group import Group
 from audit_core.measures.metrics import METRICS, Metric
@@ -15,7 +16,7 @@ from audit_core.results.wording import counted, formatted, listed
 from audit_core.stats.power import PROMISE
 from audit_core.stats.verdicts import FEWEST_PEOPLE, INCONCLUSIVE
 
-NOTHING_TO_COLLECT = Finding(
+NOSMALL_GROUPG_TO_COLLECT = Finding(
     "nothing_to_collect", "info", "No group is thin or below its share, so nobody need be added."
 )
 NO_CURVE_FOR_TARGET = Finding(
@@ -56,7 +57,7 @@ def verdicts(needed: pd.DataFrame, gaps: pd.DataFrame, near_chance: bool) -> Fin
         if gaps.empty or (gaps["verdict"] == INCONCLUSIVE).any():
             text = (
                 "No number of people can be worked out for the open verdicts. Start with "
-                f"{THIN} people in each group, then audit again."
+                f"{SMALL_GROUP} people in each group, then audit again."
             )
         return Finding("no_verdict_to_plan", "info", text)
     # The most telling case: a single group, looking worse off, with enough people to believe it.
@@ -118,14 +119,16 @@ def thin(more: Mapping[Group, int], people: Mapping[Group, int]) -> Iterator[Fin
     sentences = []
     if single:
         sentences.append(
-            f"To bring every group up to {THIN} people, add {_largest(single, named=True)}."
+            f"To bring every group up to {SMALL_GROUP} people, add {_largest(single, named=True)}."
         )
     if crossed:
         empty = sum(group not in people for group in crossed)
-        first = sorted(crossed, key=lambda g: (2 * crossed[g] < THIN, -_surprise(g, people)))[:3]
+        first = sorted(
+            crossed, key=lambda g: (2 * crossed[g] < SMALL_GROUP, -_surprise(g, people))
+        )[:3]
         subject = counted(len(crossed), "crossed group has", "crossed groups have")
         sentences.append(
-            f"{subject} under {THIN} people"
+            f"{subject} under {SMALL_GROUP} people"
             + (f", {empty:,} of them nobody" if empty else "")
             + f". Start with {listed([f'{g.name} (add {crossed[g]})' for g in first])}."
         )
@@ -144,18 +147,27 @@ def target(table: pd.DataFrame, error: float, metric: Metric) -> Finding:
     above = table[table["estimate"] > error]
     if above.empty:
         return Finding("target_met", "info", f"Every group's estimate already meets {goal}.")
-    reachable, beyond = above[above["collect"].notna()], above[above["collect"].isna()]
+    reachable, unknown = above[above["collect"].notna()], above[above["outlook"] == NO_CURVE]
+    beyond = above.drop(reachable.index).drop(unknown.index)
     sentences = []
     if len(reachable):
         whom = _largest(dict(reachable[["group", "collect"]].values), named=True)
         sentences.append(f"To reach {goal}, the learning curves suggest adding about {whom}.")
         if reachable["high"].isna().any():
             sentences.append("That is an extrapolation, and it may take far more.")
+        if reachable["others_pay"].any():
+            sentences.append("Growing one group alone also raised the error of the others.")
     if len(beyond):
         names = listed([group.name for group in beyond["group"]], _NAMED)
         sentences.append(
             f"No learning curve shows that more people would bring {names} to "
             f"{'it' if sentences else goal}: try other features or another --model."
+        )
+    if len(unknown):
+        names = listed([group.name for group in unknown["group"]], _NAMED)
+        sentences.append(
+            f"No curve was drawn for {names} (above {'it' if sentences else goal}):  "
+            "join small or many groups with --merge."
         )
     return Finding("collect_for_target", "low", " ".join(sentences), weight=3.0)
 

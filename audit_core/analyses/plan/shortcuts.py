@@ -57,7 +57,7 @@ def captures_finding(effect: dict[str, float], title: str) -> Finding:
     if by_captures < 2 / 3 * by_people:
         text = (
             f"Recruit new people rather than take more captures: {figures}. One person's results "
-            f"are so alike that {effect['trials']:,.0f} trials are worth "
+            f"are alike, so {effect['trials']:,.0f} trials are worth "
             f"{effect['trials'] / effect['design_effect']:,.0f} independent ones."
         )
         return Finding("people_beat_captures", "info", text)

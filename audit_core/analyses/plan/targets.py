@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from audit_core.analyses.plan.curves import HORIZON, Curve, group_grows, groups_to_grow
-from audit_core.analyses.plan.needs import recruitable
+from audit_core.analyses.plan.needs import NO_CURVE, recruitable
 from audit_core.analyses.refitting import shared_refits
 from audit_core.errors import AuditError
 from audit_core.progress import Progress
 from audit_core.tasks.study import Study
 
 MET, REACHABLE = "met already", "reachable"
-OUT_OF_REACH, NO_CURVE = "not supported by the curve", "no curve"
+OUT_OF_REACH = "not supported by the curve"
 
 
 def target_needs(study: Study, target: float, progress: Progress) -> pd.DataFrame:
@@ -27,6 +27,7 @@ def target_needs(study: Study, target: float, progress: Progress) -> pd.DataFram
         rates["group"], rates["estimate"], rates["people"], strict=True
     ):
         line = {"group": group, "estimate": error, "people": people, "outlook": NO_CURVE}
+        line["others_pay"] = False
         if error <= target:
             line |= {"outlook": MET, "collect": 0}
         elif (
@@ -34,7 +35,7 @@ def target_needs(study: Study, target: float, progress: Progress) -> pd.DataFram
         ):
             line |= _reach(curve, target, refits.folds.count)
         lines.append(line)
-    columns = ["group", "estimate", "outlook", "collect", "low", "high", "people"]
+    columns = ["group", "estimate", "outlook", "collect", "low", "high", "others_pay", "people"]
     return pd.DataFrame(lines, columns=columns)
 
 
@@ -54,6 +55,7 @@ def _reach(curve: Curve, target: float, folds: int) -> dict[str, object]:
 
     return {
         "outlook": REACHABLE,
+        "others_pay": curve.others_pay,
         "collect": max(recruits(needed), 1),
         "low": recruits(min(low, needed)),
         "high": recruits(max(high, needed)),

@@ -27,7 +27,7 @@ def weigh(fixes: Sequence[Fix]) -> tuple[pd.DataFrame, pd.DataFrame]:
         key = fix.grouping.partitions[1].columns[0], metric
         names = {"attribute": key[0], "metric": metric}
         if key not in lines:
-            worst = together.loc[together["before"].idxmax()]
+            worst = together.iloc[int(together["before"].argmax())]
             lines[key] = [
                 names
                 | {"method": UNCHANGED, "overall": change["before"].iloc[0]}
@@ -60,10 +60,10 @@ def _tradeoff(overall: "pd.Series[Any]", groups: pd.DataFrame) -> dict[str, Any]
     limits are the higher of those two groups' errors, with each one's change at its own limit.
     Those hold for all groups and methods at once, and so for any that are picked afterwards.
     """
-    was, now = (groups.loc[groups[side].idxmax()] for side in ("before", "after"))
+    was, now = (groups.iloc[int(groups[side].argmax())] for side in ("before", "after"))
     change = now["after"] - was["before"]
     low, high = (
-        max(group["before"] + group[limit] for group in (was, now)) - was["before"]
+        max(0, *(group["before"] + group[limit] for group in (was, now))) - was["before"]
         for limit in ("low", "high")
     )
     return {

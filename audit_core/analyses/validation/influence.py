@@ -1,6 +1,7 @@
 """What leaving a group, or one person, out of training does to every group's error."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -166,7 +167,7 @@ def _name_people(effects: pd.DataFrame, suspects: Ints, refits: Refits) -> pd.Da
     return pd.concat([pd.DataFrame(who), effects], axis=1)
 
 
-def _change(effect: "pd.Series[float]", metric: Metric) -> str:
+def _change(effect: "pd.Series[Any]", metric: Metric) -> str:
     before, after = (formatted(effect[side], metric.format) for side in ("with", "without"))
     return f"the {metric.title} for {effect['group'].name} goes from {before} to {after}"
 

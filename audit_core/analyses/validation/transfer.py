@@ -57,7 +57,7 @@ def run(study: Study, progress: Progress) -> Evidence:
     skipped = [group.name for group in refits.group_rates["group"] if group not in trained]
     note = refits.note
     if skipped:
-        note += f" Too small, or of one class, and so not trained on: {listed(skipped)}."
+        note += f" Only large groups with several classes are trained on; not {listed(skipped)}."
     return Evidence(findings[0].text, findings, _blocks(metric, note.strip()), tables)
 
 

@@ -1,0 +1,126 @@
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from audit_core import AuditConfig, AuditError
+from audit_core.analyses.plan.allocation import to_match, towards_shares
+from audit_core.analyses.plan.needs import combined, open_verdicts, verdict_needs
+from audit_core.analyses.plan.shortcuts import design_effect, merge_option
+from audit_core.data.grouping import Attribute, group_rows
+from audit_core.measures.compare import compare
+from audit_core.measures.metrics import ERROR_RATE
+from audit_core.measures.trials import Trials
+from audit_core.stats.power import PROMISE
+from tests.analyses.refit_tables import analyse, codes, line, people_table
+
+NO_MODEL = {"label": None, "features": [], "subject": None}
+GIVEN = {"features": [], "predictions": ["guess"]}
+
+
+def collect(section, goal):
+    table = section.evidence.tables["plan"].query("goal == @goal")
+    return {
+        group.label: count for group, count in zip(table["group"], table["collect"], strict=True)
+    }
+
+
+def test_matching_a_population_discards_nobody_and_recruits_absent_groups():
+    frame = pd.DataFrame({"site": ["a"] * 80 + ["b"] * 20})
+    population = {"site": {"a": 0.5, "b": 0.4, "c": 0.1}}
+    section = analyse(frame, "plan", population=population, **NO_MODEL)
+    assert collect(section, "match the population") == {"b": 44, "c": 16}
+
+
+def test_without_a_population_the_plan_evens_out_and_fills_empty_crossings():
+    frame = pd.DataFrame({"site": ["a"] * 90 + ["b"] * 40, "sex": ["f"] * 50 + ["m"] * 80})
+    section = analyse(frame, "plan", groups=["site", "sex"], budget=20, **NO_MODEL)
+    assert collect(section, "even shares") == {"b": 50, "f": 30}
+    assert collect(section, "fill thin groups") == {"b · f": 30}
+    assert list(section.evidence.tables["plan_budget"]["collect"]) == [0, 20, 20, 0]
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 500), st.integers(1, 50)), min_size=1, max_size=8),
+    st.integers(0, 2000),
+)
+def test_a_budget_is_spent_exactly_on_the_groups_furthest_behind(groups, budget):
+    people, weights = np.array(groups).T
+    shares = weights / weights.sum()
+    more = towards_shares(people, shares, budget)
+    assert (more.sum(), more.min() >= 0) == (budget, True)
+    assert ((people + more - 1) / shares)[more > 0].max(initial=0) <= min(
+        (people + more + 1) / shares
+    )
+    assert to_match(people, shares).min() == 0
+
+
+def draw(rng, people, rate):
+    """Errors and trials of people whose trials are correlated by 0.2."""
+    trials = rng.integers(10, 31, people)
+    return np.c_[rng.binomial(trials, rng.beta(4 * rate, 4 * (1 - rate), people)), trials]
+
+
+def trials_of(*groups):
+    errors, count = np.concatenate(groups).T.astype(float)
+    person, cell = np.arange(len(count)), np.repeat(range(len(groups)), list(map(len, groups)))
+    return Trials(ERROR_RATE, person, person, cell, errors, count)
+
+
+@pytest.mark.parametrize("sizes", [(12, 100), (60, 60)])
+def test_collecting_what_the_plan_asks_settles_the_verdict_as_often_as_promised(sizes):
+    rng, settled = np.random.default_rng(0), []
+    grouping = group_rows([Attribute("site", ("a", "b"), np.arange(2))], 2)[0]
+    groups = grouping.partitions[1].groups
+    people = dict(zip(groups, sizes, strict=True))
+    while len(settled) < 150:
+        rates = 0.1 * np.exp(np.clip(rng.normal(0, 0.5), -1.5, 1.5)), 0.1
+        first = [draw(rng, size, rate) for size, rate in zip(sizes, rates, strict=True)]
+        gaps = compare([trials_of(*first)], grouping, AuditConfig()).gaps
+        if more := combined(list(verdict_needs(open_verdicts(gaps, people), people))):
+            added = [draw(rng, more.get(g, 0), rate) for g, rate in zip(groups, rates, strict=True)]
+            then = trials_of(*map(np.concatenate, zip(first, added, strict=True)))
+            verdict = compare([then], grouping, AuditConfig()).gaps["verdict"].iloc[0]
+            settled.append(verdict != "inconclusive")
+    # Two and a half standard errors of 150 collections.
+    assert np.mean(settled) == pytest.approx(PROMISE, abs=0.08)
+
+
+def test_the_design_effect_recovers_a_known_correlation():
+    effect = design_effect(trials_of(draw(np.random.default_rng(0), 5000, 0.2)))
+    assert effect["correlation"] == pytest.approx(0.2, abs=0.015)
+    # From 22 trials a person to 44, the variance goes from 0.2 + 0.8/22 to 0.2 + 0.8/44.
+    assert effect["twice_the_captures"] == pytest.approx(0.039, abs=0.005)
+
+
+def test_small_groups_that_lean_one_way_lead_to_a_merge_that_settles_it():
+    frame = people_table((200, 200, 25, 25), rows=4)
+    person, turn = np.divmod(np.arange(len(frame)), 4)
+    wrong = (turn < 2) & np.where(person < 400, person % 5 == 0, person % 25 < 12)
+    frame["guess"] = frame["y"] ^ wrong
+    section = analyse(frame, "plan", **GIVEN)
+    (text,) = [f.text for f in section.evidence.findings if f.code == "merge_small_groups"]
+    assert "--merge site:c+d=c,d." in text
+    assert "24.0% against 10.0% (50 people)" in text
+
+
+def test_the_merge_option_survives_a_shell_and_names_earlier_merges_by_their_parts():
+    option = merge_option("age: band", ["<40", "old"], {"old": ["60,70", "70+"]})
+    assert shlex.split(option) == ["--merge", r"age\: band:<40+old=<40,60\,70,70+"]
+
+
+def test_a_target_is_planned_for_only_where_the_curve_reaches_it():
+    frame = people_table((60, 40), shift=2)
+    near, far = (analyse(frame, "plan", target_error=target) for target in (0.32, 0.01))
+    assert line(near.evidence.tables["plan_target"], group={"site": "b"})["collect"] > 0
+    assert far.evidence.tables["plan_target"]["collect"].isna().all()
+    with pytest.raises(AuditError, match=r"give 0\.05"):
+        analyse(frame, "plan", target_error=5)
+
+
+def test_a_target_without_a_trained_model_is_not_passed_over_in_silence():
+    frame = people_table().assign(guess=lambda rows: (rows["x0"] > 0).astype(int))
+    assert "target_needs_training" in codes(analyse(frame, "plan", target_error=0.1, **GIVEN))
