@@ -70,12 +70,14 @@ def words(value: Any, column: str, style: Format = "text") -> str:
 
 
 def labels(values: Sequence[Any], column: str) -> list[str]:
-    """For an axis or a legend: groups of one attribute go by their values alone."""
-    attributes = {value.attribute for value in values if isinstance(value, Group) and value}
-    return [
-        value.label if isinstance(value, Group) and len(attributes) < 2 else words(value, column)
-        for value in values
-    ]
+    """For an axis or a legend: groups of one attribute go by their values alone.
+
+    Codes such as 0 and 1 say nothing alone, so they keep their column's name.
+    """
+    groups = [value for value in values if isinstance(value, Group) and value]
+    coded = all(len(group.label) == 1 and group.label.isdigit() for group in groups)
+    short = len({group.attribute for group in groups}) < 2 and not coded
+    return [v.label if isinstance(v, Group) and short else words(v, column) for v in values]
 
 
 def column_words(column: "pd.Series[Any]", style: Format = "text") -> list[str]:

@@ -114,7 +114,11 @@ def _axis(scale: Scale, tint: Tint, remark: Sequence[str] = ()) -> dict[str, Any
         "ticktext": [_tick_text(tick, tint) for tick in scale.ticks],
         "tickfont": {"size": 12, "color": tint(INK)},
         "ticklabelstandoff": 6,
-        "title": {"text": "<br>".join(title), "font": {"size": 12, "color": tint(INK)}},
+        "title": {
+            "text": "<br>".join(title),
+            "standoff": 10,
+            "font": {"size": 12, "color": tint(INK)},
+        },
         "showgrid": not scale.categorical,
         "gridcolor": tint(RULE),
         "zeroline": False,
@@ -199,7 +203,8 @@ def _legend_trace(index: int, entry: LegendEntry, tint: Tint) -> dict[str, Any]:
 def _heatmap(cells: Cells, tint: Tint) -> dict[str, Any]:
     # The light theme's colours carry white figures well on either page.
     above, below, paper = HEAT_ABOVE, HEAT_BELOW, tint(PAPER)
-    shades = [blend(above, paper, FAINTEST_CELL), above]
+    faint_above, faint_below = (blend(colour, paper, FAINTEST_CELL) for colour in (above, below))
+    diverging = [(0, below), (0.4999, faint_below), (0.5, faint_above), (1, above)]
     two_way = bool((cells.strength < 0).any())
     rows, columns = cells.strength.shape
     roomy = columns <= _MOST_WRITTEN_COLUMNS
@@ -211,7 +216,7 @@ def _heatmap(cells: Cells, tint: Tint) -> dict[str, Any]:
         "z": cells.strength.astype(np.float32),
         "zmin": -1 if two_way else 0,
         "zmax": 1,
-        "colorscale": [below, *shades] if two_way else shades,
+        "colorscale": diverging if two_way else [faint_above, above],
         "xgap": gap,
         "ygap": gap,
         "hoverongaps": False,

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
-from rich import box
+from rich.box import Box
 from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.table import Table as Grid
@@ -33,6 +33,8 @@ _STYLES = {
     **dict.fromkeys(("medium", "inconclusive"), "yellow"),
     "within_tolerance": "green",
 }
+# In ASCII, which survives any encoding of a log.
+_UNDERLINED_HEAD = Box("\n".join(["    "] * 2 + [" -- "] + ["    "] * 5), ascii=True)
 _REST = "--json, --xlsx and --html have the rest."
 
 
@@ -158,7 +160,7 @@ def _table(title: str, block: Table, frame: pd.DataFrame) -> list[RenderableType
 
 def _grid(frame: pd.DataFrame) -> RenderableType:
     right = figure_columns(frame)
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="dim")
+    grid = Grid(box=_UNDERLINED_HEAD, show_edge=False, pad_edge=False, header_style="dim")
     grid.padding = (0, 1, 0, 0)
     for name in frame.columns:
         grid.add_column(_text(name), justify="right" if name in right else "left", overflow="fold")

@@ -88,6 +88,17 @@ def test_a_line_has_its_band_marker_and_dashes():
     assert marks(plot, Band)[0].x.tolist() == [1, 2, 3, 4, 4, 3, 2, 1]
 
 
+def test_the_diagonal_is_in_view_however_far_the_points_are_from_it():
+    frame = site_rates("a", step=[9.0, 9.5], estimate=[20.0, 21.0])
+    plot = plot_of("points", frame, y=Axis(column="estimate", format="number"), diagonal=True)
+    (diagonal,) = marks(plot, Line)
+    assert diagonal.x.tolist() == diagonal.y.tolist()
+
+
+def test_groups_coded_as_digits_keep_their_columns_name():
+    assert names(plot_of("dots", site_rates("01")).y.ticks) == ["everyone", "site = 0", "site = 1"]
+
+
 def test_an_undefined_cell_stays_blank_and_a_zero_does_not():
     frame = pd.DataFrame({"group": ["a", "a", "b"], "other": list("xyx"), "estimate": [0, 0.5, 1]})
     cells = plot_of("heatmap", frame).cells

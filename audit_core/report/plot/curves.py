@@ -23,7 +23,7 @@ from audit_core.report.plot.series import (
 )
 from audit_core.report.views import numbers
 from audit_core.results import wording
-from audit_core.results.blocks import Axis, Chart
+from audit_core.results.blocks import Chart
 from audit_core.stats.verdicts import FEWEST_PEOPLE
 
 _HEIGHT = 300
@@ -48,8 +48,8 @@ def curves(chart: Chart, frame: pd.DataFrame, colours: Colours, room: Room) -> P
             tiny[one.rows] = few[one.rows].all()
         bounds = [np.where(tiny, np.nan, bound) for bound in bounds]
         remarks += [f"Groups of under {FEWEST_PEOPLE} people get no band."] if tiny.any() else []
-    across, x = _axis(chart.x, frame, (), room, down=False)
-    up, y = _axis(chart.y, frame, bounds, room, down=True)
+    across, x = _axis(chart, frame, (), room, down=False)
+    up, y = _axis(chart, frame, bounds, room, down=True)
     bounds = [up.place(bound) for bound in bounds]
     texts = hovers(chart, frame, chart.y)
 
@@ -114,14 +114,17 @@ def _thinned(chart: Chart, frame: pd.DataFrame, most: int) -> tuple[pd.DataFrame
 
 
 def _axis(
-    axis: Axis, frame: pd.DataFrame, bounds: Sequence[Floats], room: Room, down: bool
+    chart: Chart, frame: pd.DataFrame, bounds: Sequence[Floats], room: Room, down: bool
 ) -> tuple[Ruler, Floats]:
+    axis, other = (chart.y, chart.x) if down else (chart.x, chart.y)
     if axis.format == "text":
         codes, values = distinct(frame[axis.column])
         scale = categories(axis, labels(values, axis.column), room.label_width, down=down)
         return Ruler(scale, np.asarray, 0, len(values)), codes.astype(float)
     found = numbers(frame[axis.column])
-    along = ruler(axis, found, bounds, zero=down and axis.format in ("percent", "count"))
+    # The diagonal is in view only if each axis also holds the other's values.
+    held = np.append(found, numbers(frame[other.column])) if chart.diagonal else found
+    along = ruler(axis, held, bounds, zero=down and axis.format in ("percent", "count"))
     return along, along.place(np.where(np.isfinite(found), found, np.nan))
 
 

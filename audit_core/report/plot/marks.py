@@ -21,7 +21,7 @@ Dash = Literal["solid", "dash", "dot", "dashdot"]
 Lines: TypeAlias = tuple[str, ...]
 
 LINE_HEIGHT = 14  # pixels
-BAND_OPACITY = 0.14
+BAND_OPACITY = 0.12
 FAINTEST_CELL = 0.08  # so that a cell at zero differs from an undefined one
 
 

@@ -116,13 +116,13 @@ def _linear(axis: Axis, values: Floats, extent: Floats, zero: bool) -> Ruler:
     if most - least <= 1e-9 * abs(most):
         spread = abs(most) / 10 or (0.1 if axis.format in ("percent", "points") else 1.0)
         least, most = least - (spread if least else 0.0), most + spread
-    rough = (most - least) / _MOST_TICKS
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = next(power * m for m in (1, 2, 5, 10) if power * m >= rough * (1 - 1e-9))
-    if axis.format == "count":
-        step = math.floor(step) or 1
     pad = _PADDING * (most - least)
-    steps = range(math.ceil((least - pad) / step), math.floor((most + pad) / step) + 1)
+    power = 10.0 ** math.floor(math.log10((most - least) / _MOST_TICKS))
+    for multiple in (1, 2, 5, 10, 20):
+        step = max(power * multiple, 1 if axis.format == "count" else 0)
+        steps = range(math.ceil((least - pad) / step), math.floor((most + pad) / step) + 1)
+        if len(steps) <= _MOST_TICKS:
+            break
     ticks = [Tick(n * step, (tick_text(n * step, axis.format),)) for n in steps]
     scale = Scale(_title(axis), least - pad, most + pad, ticks)
     return Ruler(scale, lambda found: np.clip(found, least, most), least, most)
