@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages._ui import evidence, host, preview, roles, settings, shell, sources, text
+from pages._ui import evidence, preview, roles, settings, shell, sources, status, text
 
 workspace = shell.enter("data")
 if not workspace.uploads and workspace.audit is None:
@@ -18,13 +18,7 @@ else:
 if workspace.table is not None:
     form = roles.draw(workspace)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(
-            "Run audit",
-            type="primary",
-            icon=":material/play_arrow:",
-            disabled=workspace.pending is not None,
-            on_click=lambda: workspace.start_audit(host.tab_watcher()),
-        )
+        status.run_button(workspace, "Run audit")
         if workspace.outdated:
             text.paragraph("The settings have changed since the results were made.", "caption")
     settings.draw(form)

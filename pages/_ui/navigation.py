@@ -64,6 +64,12 @@ def scroll_to(key: str) -> None:
     st.html(_SCROLL % key, unsafe_allow_javascript=True)
 
 
+def scroll_to_top(occasion: int) -> None:
+    """Once for each `occasion`. Streamlit keeps the scroll when the server switches the page."""
+    script = f'document.querySelector(".stMain")?.scrollTo(0, 0); // {occasion}'
+    st.html(f"<script>{script}\n</script>", unsafe_allow_javascript=True)
+
+
 def go_to(name: str) -> None:
     host.stop_polling()
     st.switch_page(_page(name))

@@ -1,8 +1,8 @@
 """The first rows of the upload, how it was read, and the overrides for reading it."""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
-from numpy import arange
 
 from audit_core.data.table import InputTable, Upload
 from audit_core.results.wording import counted
@@ -29,7 +29,7 @@ def draw(workspace: Workspace) -> None:
             with st.popover(READING, icon=":material/settings:"):
                 _overrides(form)
         with st.popover("Files", icon=":material/library_add:"):
-            _stack_more(workspace)
+            _files(workspace)
     if workspace.unreadable is not None:
         text.problem(workspace.unreadable)
         text.heading(READING, 3)
@@ -40,7 +40,8 @@ def draw(workspace: Workspace) -> None:
             form.one("sheet", workspace.sheets, empty=table.layout.get("sheet") if table else None)
     if table is not None:
         first_rows = workspace.table_memo.get("preview", lambda: _first_rows(table))
-        st.dataframe(first_rows, height=min(178, 38 + 35 * len(first_rows)), alt="The first rows")
+        height = min(178, 38 + 35 * len(first_rows))
+        st.dataframe(first_rows, height=height, key="preview", alt="The first rows")
         _notes(table)
 
 
@@ -58,17 +59,23 @@ def _overrides(form: Form) -> None:
     form.one("encoding", ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251"], typed=True)
 
 
-def _stack_more(workspace: Workspace) -> None:
+def _files(workspace: Workspace) -> None:
     def stack(more: list[Upload]) -> None:
         workspace.open([*workspace.uploads, *more], workspace.settings)
 
+    for place, upload in enumerate(workspace.uploads if len(workspace.uploads) > 1 else ()):
+        others = workspace.uploads[:place] + workspace.uploads[place + 1 :]
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.paragraph(upload.name)
+            arguments = (others, workspace.settings)
+            st.button("Remove", key=f"unstack-{place}", on_click=workspace.open, args=arguments)
     take_files(
-        workspace, "more", "More rows, stacked by column name", stack, accept_multiple_files=True
+        workspace, "more", "Add files, stacked by column name", stack, accept_multiple_files=True
     )
 
 
 def _first_rows(table: InputTable) -> pd.DataFrame:
-    rows = arange(min(_ROWS, len(table.row_numbers)))
+    rows = np.arange(min(_ROWS, len(table.row_numbers)))
     cells = {}
     for column in table.columns[:_COLUMNS]:
         coded = column.take(rows).text()

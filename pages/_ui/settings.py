@@ -8,7 +8,7 @@ from audit_core.analyses.registry import OPTIONAL
 from audit_core.config import MODELS, AuditConfig, Distance, Validation
 from audit_core.data.table import Upload
 from audit_core.report.config_file import from_toml
-from pages._ui import faults, group_settings, labels, navigation, roles, text
+from pages._ui import faults, group_settings, labels, navigation, roles, status, text
 from pages._ui.controls import Form, take_files
 from pages._ui.evidence import INPUTS
 from pages._ui.labels import SETTINGS
@@ -44,7 +44,9 @@ def draw(form: Form) -> None:
         if name in form.workspace.settings and wording.panel in panels
     ]
     if changed:
-        text.paragraph(f"Set here: {'; '.join(changed)}.", "caption")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            status.run_button(form.workspace, "Run with these settings", "secondary")
+            text.paragraph(f"Set here: {'; '.join(changed)}.", "caption")
 
 
 def _slug(panel: str) -> str:

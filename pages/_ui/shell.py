@@ -66,6 +66,7 @@ def title(name: str) -> None:
     with st.container(gap=None):
         st.title(name.capitalize(), anchor=False)
         text.paragraph(navigation.PLACES[name].question, "question")
+        navigation.scroll_to_top(hash((name, id(current().uploads))))
 
 
 def current() -> Workspace:

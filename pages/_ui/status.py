@@ -1,5 +1,7 @@
 """How the user's work stands: running, refused, or made with settings that have since changed."""
 
+from typing import Literal
+
 import streamlit as st
 
 from audit_core.results.wording import listed
@@ -31,12 +33,19 @@ def warn_if_outdated(workspace: Workspace) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.warning("The settings have changed since these results were made.")
-        st.button(
-            "Run audit again",
-            type="primary",
-            disabled=workspace.table is None,
-            on_click=lambda: workspace.start_audit(host.tab_watcher()),
-        )
+        run_button(workspace, "Run audit again")
+
+
+def run_button(
+    workspace: Workspace, label: str, kind: Literal["primary", "secondary"] = "primary"
+) -> None:
+    st.button(
+        label,
+        type=kind,
+        icon=":material/play_arrow:",
+        disabled=workspace.table is None or workspace.pending is not None,
+        on_click=lambda: workspace.start_audit(host.tab_watcher()),
+    )
 
 
 def data_name(workspace: Workspace) -> str:

@@ -1,5 +1,6 @@
 """A slider that moves every group's errors at once, read from the table `threshold_curve`."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,11 +9,12 @@ import pandas as pd
 import streamlit as st
 
 from audit_core.audit import Audit
+from audit_core.data.role_checks import MATCHERS
 from audit_core.group import EVERYONE
 from audit_core.measures.costs import FALSE_ACCEPTS, FALSE_REJECTS, cost_curve
 from audit_core.measures.metrics import EXPECTED_COST, METRICS, Metric
 from audit_core.results.blocks import Axis, Chart, Table, TableView
-from audit_core.results.wording import formatted, listed
+from audit_core.results.wording import formatted, listed, percent
 from pages._ui import faults, host, login, sections, text
 from pages._ui.controls import bound, worded
 from pages._ui.workspace import Workspace
@@ -64,11 +66,12 @@ def draw(workspace: Workspace, audit: Audit) -> None:
 
 
 def _controls(position: _Position, grid: np.ndarray, at: float) -> None:
-    digits = next(d for d in range(4, 18) if len({f"{t:.{d}g}" for t in grid}) == len(grid))
+    # The slider tells its stops apart by their labels, so near neighbours show every digit.
+    short = Counter(f"{threshold:.4g}" for threshold in grid)
     slider, *boxes = st.columns([3, 1, 1], gap="medium")
     slider.select_slider(
         options=grid.tolist() if len(grid) > 1 else [at, at],
-        format_func=lambda threshold: f"{threshold:.{digits}g}",
+        format_func=lambda stop: f"{stop:.4g}" if short[f"{stop:.4g}"] == 1 else repr(stop),
         label="Threshold",
         help="Nothing is trained or scored again: the same scores are cut at another point.",
         **bound("slider-threshold", at, partial(setattr, position, "threshold")),
@@ -134,10 +137,17 @@ def _figures(workspace: Workspace, audit: Audit, rates: pd.DataFrame, costs: pd.
             text.paragraph(metric.title.capitalize(), "title")
             frame = frame.reset_index(drop=True)
             sections.chart(workspace, audit, _dots(metric), frame, f"slider-{metric.name}")
-            text.paragraph(f"{metric.meaning} Whiskers are 95% intervals.", "caption")
+            text.paragraph(f"{_meaning(audit, metric)} Whiskers are 95% intervals.", "caption")
     if (opened := sections.fold(_AT, "slider")) is not None:
         with opened:
             sections.table(_AT, rates.reset_index(drop=True), "slider")
+
+
+def _meaning(audit: Audit, metric: Metric) -> str:
+    if metric is EXPECTED_COST and audit.config["task"] in MATCHERS:
+        genuine = percent(audit.config["genuine_prior"])
+        return f"The mean cost of an attempt, when {genuine} of attempts are genuine."
+    return metric.meaning
 
 
 def _dots(metric: Metric) -> Chart:

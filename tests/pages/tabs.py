@@ -25,7 +25,7 @@ class Tab:
         route.abort()
 
     def sees(self, words):
-        expect(self.page.get_by_text(words).first).to_be_visible()
+        expect(self.page.get_by_text(words).filter(visible=True).first).to_be_visible()
         return self
 
     def is_on(self, title):

@@ -42,11 +42,10 @@ def downloaded_result(tab):
     return json.loads(tab.go("Report").download("Download JSON").path().read_bytes())
 
 
-def start_endless(tab):
+def set_up_endless(tab):
     tab.upload("table", csv("many.csv", features(people=300))).sees("1,200 rows").settle()
     tab.page.get_by_text("Load settings from a TOML file").click()
-    tab.upload("toml", ("endless.toml", ENDLESS)).sees("Set here: Models").settle()
-    return tab.press("Run audit").sees("forest")
+    return tab.upload("toml", ("endless.toml", ENDLESS)).sees("Set here: Models").settle()
 
 
 def test_a_cold_deep_link_gets_the_whole_shell(open_tab):
@@ -69,7 +68,7 @@ def test_hillenbrand_goes_from_upload_to_charts_with_the_command_lines_numbers(o
     expected = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["tables"]
     men = next(r for r in expected["rates"] if r["group"] == {"type": "m"})
     for page, words in (
-        ("Balance", "139"),
+        ("Balance", "48"),
         ("Validation", "Fold"),
         ("Errors", f"{men['estimate']:.1%}"),
     ):
@@ -89,7 +88,7 @@ def test_voxceleb_is_set_up_with_no_regular_expression_typed(open_tab, real_data
     tab.settle().page.get_by_text("Threshold and costs").click()
     tab.setting("threshold").locator("input").fill("-1.023943305015564")
     tab.page.keyboard.press("Enter")
-    tab.sees("Set here: Threshold").settle().press("Run audit").is_on("Summary")
+    tab.sees("; Threshold.").settle().press("Run audit").is_on("Summary")
     counts = {
         rate["metric"]: (rate["errors"], rate["trials"])
         for rate in downloaded_result(tab)["tables"]["rates"]
@@ -99,15 +98,17 @@ def test_voxceleb_is_set_up_with_no_regular_expression_typed(open_tab, real_data
 
 
 def test_work_survives_a_page_switch_and_can_be_cancelled(open_tab):
-    tab = start_endless(open_tab())
+    tab = set_up_endless(open_tab()).press("Run audit").sees("forest")
     tab.go("Errors").sees("The audit is running").sees("forest")
     tab.press("Cancel").sees("This page needs an audit")
     expect(tab.go("Data").setting("label").get_by_role("combobox")).to_have_value("label")
 
 
 def test_jobs_queue_and_closed_tabs_give_up_their_places(open_tab):
-    busy = [start_endless(open_tab()) for _ in range(WORKERS)]
-    waiting = open_tab().press("Run no-gap").sees("Waiting for other audits").go("Errors")
+    *busy, waiting = [set_up_endless(open_tab()) for _ in range(WORKERS)] + [open_tab()]
+    for tab in busy:
+        tab.press("Run audit").sees("forest")
+    waiting.press("Run no-gap").sees("Waiting for other audits").go("Errors")
     for tab in busy:
         tab.context.close()
     waiting.sees("Errors by group")

@@ -97,6 +97,7 @@ def test_files_stack_and_a_sheet_can_be_picked():
     visit = Visit().upload("table", csv("a.csv", features(10)), csv("b.csv", features(5, 4, "q")))
     assert "60 rows" in visit.words
     assert "68 rows" in visit.upload("more", csv("c.csv", features(2, 4, "r"))).words
+    assert "28 rows" in visit.press(key="unstack-0").words
 
     book = io.BytesIO()
     with pd.ExcelWriter(book, engine="xlsxwriter") as writer:

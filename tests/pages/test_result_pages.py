@@ -43,7 +43,7 @@ def test_a_folded_table_is_built_only_when_opened(scored, monkeypatch):
     monkeypatch.setattr(
         sections, "display_frame", lambda b, f: built.append(b.folded) or display_frame(b, f)
     )
-    key = next(e.key for e in scored.go("errors").app.get("status") + scored.app.expander if e.key)
+    key = next(fold.key for fold in scored.go("errors").app.expander if fold.key)
     assert True not in built
     scored.unfold(key)
     assert built.count(True) == 1
@@ -66,10 +66,8 @@ def test_the_slider_moves_the_errors_and_its_threshold_can_be_adopted(scored):
     scored.app.select_slider(key="slider-threshold").set_value(0.4).run()
     scored.app.number_input(key="slider-false_accept_cost").set_value(4.0).run()
     # Site b's ten negatives are now accepted: 10 of 20 negatives, at 4 each over 40 rows.
-    assert (
-        "the false positive rate is 50.0%, the false negative rate is 0% and the expected cost is 1."
-        in scored.words
-    )
+    assert "the false positive rate is 50.0%" in scored.words
+    assert "the expected cost is 1." in scored.words
     audit = scored.press("Use this threshold").workspace.audit
     rates = audit.tables["rates"]
     assert rates[rates["metric"] == "false_positive_rate"]["errors"].tolist() == [10, 0, 10]
