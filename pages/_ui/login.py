@@ -46,9 +46,7 @@ def door() -> None:
         _login()
     except AuditError as error:
         _LOG.error("Nobody can sign in. %s", error)
-        text.problem(
-            "Login is not set up correctly, so nobody can enter. The server's log says why."
-        )
+        text.problem("Login is not set up correctly, so nobody can enter. The log says why.")
         return
     if not _signed_in():
         text.paragraph("This dashboard is open to invited people only.")

@@ -16,18 +16,29 @@ STARTUP_SECONDS = 120
 class Server:
     url: str
     folder: Path  # its working, home and temporary folder, with its output in log.txt
+    pid: int
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def running_dashboard(folder, *options, **environment):
+    port = free_port()
+    command = [sys.executable, "-m", "audit_core", "app", "--port", str(port), *options]
+    return running(command, port, folder, **environment)
 
 
 @contextmanager
-def running_dashboard(folder):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+def running(command, port, folder, **environment):
+    """Any command that listens on that loopback port."""
     places = {"HOME": str(folder), "TMPDIR": str(folder), "STREAMLIT_SERVER_HEADLESS": "true"}
     with (folder / "log.txt").open("wb") as log:
         process = subprocess.Popen(
-            [sys.executable, "-m", "audit_core", "app", "--port", str(port)],
+            command,
             cwd=folder,
-            env=os.environ | places,
+            env=os.environ | places | environment,
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=subprocess.STDOUT,
@@ -38,7 +49,7 @@ def running_dashboard(folder):
             alive = process.poll() is None and time.monotonic() < deadline
             assert alive, (folder / "log.txt").read_text()
             time.sleep(0.1)
-        yield Server(f"http://127.0.0.1:{port}", folder)
+        yield Server(f"http://127.0.0.1:{port}", folder, process.pid)
     finally:
         process.terminate()
         process.wait(STARTUP_SECONDS)
