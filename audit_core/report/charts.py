@@ -116,7 +116,7 @@ def _axis(scale: Scale, tint: Tint, remark: Sequence[str] = ()) -> dict[str, Any
         "ticklabelstandoff": 6,
         "title": {
             "text": "<br>".join(title),
-            "standoff": 10,
+            "standoff": 10 if title else 0,
             "font": {"size": 12, "color": tint(INK)},
         },
         "showgrid": not scale.categorical,

@@ -106,7 +106,7 @@ def _worth_drawing(values: Floats, limits: Sequence[Floats]) -> Floats:
     reach = _REACH * np.abs(values).max()
     usual = [2 * np.median(bound) for bound in ends if len(bound)]
     allowed = [values.min() - reach, values.max() + reach, *usual]
-    return np.clip(extent, min(allowed), max(allowed))
+    return np.asarray(np.clip(extent, min(allowed), max(allowed)))
 
 
 def _linear(axis: Axis, values: Floats, extent: Floats, zero: bool) -> Ruler:

@@ -1,0 +1,124 @@
+"""Who is let in and where the server may listen. Nothing here binds or contacts an address."""
+
+import pytest
+
+from audit_core.cli import serve as serving
+from audit_core.cli.access import configured_login
+from audit_core.cli.serve import forbid_address_lookups, server_flags
+from audit_core.errors import AuditError
+
+AUTH = {
+    "redirect_uri": "https://audit.example.org/oauth2callback",
+    "cookie_secret": "c" * 32,
+    "client_id": "evenfold",
+    "client_secret": "secret",
+    "server_metadata_url": "https://login.example.org/.well-known/openid-configuration",
+}
+ACCESS = {"allow": ["Example.org", "kim@example.com"]}
+LOGIN = configured_login({"auth": AUTH, "access": ACCESS})
+
+
+def hosts(flags):
+    return [flag.partition("=")[2] for flag in flags if flag.startswith("--server.allowedHosts")]
+
+
+@pytest.mark.parametrize("email", ["a@example.org", "A@EXAMPLE.ORG", "Kim@example.com"])
+def test_a_listed_address_or_domain_is_admitted_in_any_case(email):
+    assert LOGIN.admits({"email": email, "email_verified": True})
+    assert LOGIN.admits({"email": email, "email_verified": "true"})
+
+
+@pytest.mark.parametrize(
+    "email",
+    [
+        "other@example.com",
+        "a@sub.example.org",
+        "a@notexample.org",
+        "a@example.org.example.net",
+        "example.org@example.net",
+        "a@example.net@example.org",
+        "a@kim@example.com",
+        "\N{KELVIN SIGN}im@example.com",
+        "example.org",
+        "@example.org",
+        None,
+    ],
+)
+def test_an_address_that_only_resembles_a_listed_one_is_not(email):
+    assert not LOGIN.admits({"email": email, "email_verified": True})
+
+
+@pytest.mark.parametrize("verified", [False, "false", None, 1])
+def test_an_unverified_address_is_not_admitted(verified):
+    assert not LOGIN.admits({"email": "a@example.org", "email_verified": verified})
+
+
+def test_other_secrets_are_no_login():
+    assert configured_login({"token": "x"}) is None
+
+
+@pytest.mark.parametrize(
+    ("secrets", "words"),
+    [
+        ({"auth": AUTH}, "who may enter"),
+        ({"auth": AUTH, "access": {"allow": []}}, "who may enter"),
+        ({"auth": AUTH, "access": {"allow": "example.org"}}, "who may enter"),
+        ({"auth": AUTH, "access": {"allow": ["example.org", ""]}}, "neither"),
+        ({"auth": AUTH, "access": {"allow": ["*.example.org"]}}, "neither"),
+        ({"auth": AUTH, "access": {"allow": ["*@example.org"]}}, "neither"),
+        ({"auth": AUTH, "access": {"allow": [1]}}, "neither"),
+        ({"access": ACCESS}, "redirect_uri"),
+        ({"auth": "yes", "access": ACCESS}, "redirect_uri"),
+        ({"auth": AUTH | {"redirect_uri": "example.org"}, "access": ACCESS}, "oauth2callback"),
+        ({"auth": AUTH | {"cookie_secret": "xxx"}, "access": ACCESS}, "32 or more"),
+    ],
+)
+def test_a_half_made_login_is_refused(secrets, words):
+    with pytest.raises(AuditError, match=words):
+        configured_login(secrets)
+
+
+@pytest.mark.parametrize("address", ["0.0.0.0", "::", "", "192.0.2.1", "audit.example.org"])
+def test_another_address_needs_login_or_a_proxy(address):
+    with pytest.raises(AuditError, match=r"set up login.*--behind-proxy"):
+        server_flags(8501, address, behind_proxy=False)
+    assert f"--server.address={address}" in server_flags(8501, address, behind_proxy=True)
+    assert f"--server.address={address}" in server_flags(8501, address, False, login=LOGIN)
+
+
+def test_a_public_name_needs_them_too():
+    with pytest.raises(AuditError, match=r"audit\.example\.org"):
+        server_flags(8501, "127.0.0.1", False, ["audit.example.org"])
+
+
+def test_only_known_names_are_served():
+    expected = ["127.0.0.1", "localhost", "audit.example.org"]
+    assert hosts(server_flags(8501, "0.0.0.0", False, login=LOGIN)) == expected
+    assert hosts(server_flags(8501, "0.0.0.0", True, ["audit.example.org"])) == expected
+    assert hosts(server_flags(8501, "0.0.0.0", True)) == []
+
+
+@pytest.mark.parametrize(
+    ("secrets", "words"), [("[auth", "Cannot read"), ("[auth]", "Login needs")]
+)
+def test_the_server_does_not_start_on_broken_secrets(secrets, words, tmp_path, monkeypatch):
+    (tmp_path / ".streamlit").mkdir()
+    (tmp_path / ".streamlit" / "secrets.toml").write_text(secrets)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(serving, "_check_free", lambda *_: pytest.fail("it went on to listen"))
+    with pytest.raises(AuditError, match=words):
+        serving.serve()
+
+
+def test_a_foreign_origin_is_refused_without_asking_anyone(monkeypatch):
+    from streamlit import net_util
+    from streamlit.web.server.server_util import is_url_from_allowed_origins
+
+    asked = []
+    for lookup in ("get_internal_ip", "get_external_ip"):
+        monkeypatch.setattr(net_util, lookup, lambda lookup=lookup: asked.append(lookup))
+    is_url_from_allowed_origins("https://example.net")
+    assert asked == ["get_internal_ip", "get_external_ip"]  # stand-ins for what Streamlit would do
+    forbid_address_lookups()
+    assert not is_url_from_allowed_origins("https://example.net")
+    assert len(asked) == 2
