@@ -64,8 +64,12 @@ def _moves(line: "pd.Series[Any]", column: str) -> str:
 def _advice(line: "pd.Series[Any]", price: pd.DataFrame) -> str:
     metric = METRICS[line["metric"]]
     limits = span(line["low"], line["high"], metric.difference_format)
+    fix = f"{line['method']} by {line['attribute']}"
+    opening = f"Consider {fix}"
+    if (price["effect"] == HURTS).any():
+        opening = f"Use {fix} only if the trade is worth it"
     text = (
-        f"Consider {line['method']} by {line['attribute']}: the worst group's {metric.title} falls "
+        f"{opening}: the worst group's {metric.title} falls "
         f"{_moves(line, 'worst')} (a change of {limits}; the worst is then "
         f"{line['worst_group'].name}, {people(line['people'])}), and everyone's goes "
         f"{_moves(line, 'overall')}."

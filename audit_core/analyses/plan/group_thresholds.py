@@ -43,6 +43,7 @@ class Scores:
     positive: Bools
     person: Ints
     member: Ints  # the index of each one's group
+    weight: Floats  # the trials that each stands for: more than 1 in a sample of a matcher's pairs
 
     def select(self, keep: Bools | Ints) -> Self:
         return type(self)(*(part[keep] for part in vars(self).values()))
@@ -62,10 +63,9 @@ def choose(scores: Scores, groups: int, common: float, rule: str, config: AuditC
     """Each group's threshold. One with too little evidence keeps the common threshold."""
     side = scores.positive if rule == EQUAL_REJECTS else ~scores.positive
     wrong = side & ((scores.score >= common) != scores.positive)
-    target = int(wrong.sum()) / max(int(side.sum()), 1)
-    plain = {"threshold": None, "target_fpir": None, "least_cost": False, "target_fmr": None}
-    by_cost = config.model_copy(update=plain)
-    by_rate = by_cost.model_copy(update={"target_fmr": target})
+    trials, errors = scores.weight * side, scores.weight * wrong
+    target = errors.sum() / max(trials.sum(), 1)
+    by_cost = config.model_copy(update={"target_fmr": None})
 
     thresholds = np.full(groups, common)
     for group, places in enumerate(places_by_code(scores.member, groups)):
@@ -75,13 +75,19 @@ def choose(scores: Scores, groups: int, common: float, rule: str, config: AuditC
             continue
         if rule == LEAST_COST:
             thresholds[group] = choose_threshold(own.score, own.positive, by_cost, common)
-        elif max(target * side[places].sum(), wrong[places].sum()) < _FEWEST_ERRORS:
-            continue
-        elif rule == EQUAL_ACCEPTS:
-            thresholds[group] = choose_threshold(own.score, own.positive, by_rate)
-        else:  # in the mirror, a false reject is a false accept
-            thresholds[group] = just_above(-choose_threshold(-own.score, ~own.positive, by_rate))
+        elif max(target * trials[places].sum(), errors[places].sum()) >= _FEWEST_ERRORS:
+            thresholds[group] = _nearest_cut(own.score, trials[places], target, rule)
     return thresholds
+
+
+def _nearest_cut(score: Floats, trials: Floats, target: float, rule: str) -> float:
+    """The score whose rate is nearest the target; of equals, the best for the other error."""
+    values, place = np.unique(score, return_inverse=True)
+    cuts = np.append(values, just_above(values[-1]))
+    rejected = np.append(0, np.cumsum(np.bincount(place, trials))) / trials.sum()
+    if rule == EQUAL_ACCEPTS:
+        return float(cuts[np.argmin(abs(1 - rejected - target))])
+    return float(cuts[::-1][np.argmin(abs(rejected - target)[::-1])])
 
 
 def trained_tunings(refits: Refits, progress: Progress) -> list[Tuning]:
@@ -126,7 +132,8 @@ def classifier_fixes(
     member, groups = partition.of_cell[dataset.cell], len(partition.groups)
 
     def thresholds(rows: Ints, score: Floats, common: float, rule: str) -> Floats:
-        scores = Scores(score, true_labels(dataset, rows) == 1, dataset.person[rows], member[rows])
+        positive, ones = true_labels(dataset, rows) == 1, np.ones(len(rows))
+        scores = Scores(score, positive, dataset.person[rows], member[rows], ones)
         return choose(scores, groups, common, rule, dataset.config)
 
     for index, rule in enumerate(RULES):
@@ -183,6 +190,7 @@ def _own_trials(
             np.full(len(side.score), side is genuine),
             side.person,
             np.full(len(side.score), group),
+            np.ones(len(side.score)) if side.weight is None else side.weight,
             side.person if side.other is None else side.other,
         )
         for group, (genuine, impostor) in enumerate(
@@ -196,9 +204,9 @@ def _own_trials(
 
 def _matcher_trials(scores: Scores, other: Ints, groups: int, match: Bools) -> dict[str, AnyTrials]:
     def single(metric: Metric, among: Bools) -> Trials:
-        wrong = (match != scores.positive)[among].astype(float)
+        wrong, weight = (match != scores.positive)[among], scores.weight[among]
         person, member = scores.person[among], scores.member[among]
-        return Trials(metric, np.flatnonzero(among), person, member, wrong, np.ones(len(wrong)))
+        return Trials(metric, np.flatnonzero(among), person, member, wrong * weight, weight)
 
     impostor = ~scores.positive
     if np.array_equal(scores.person, other):
@@ -207,8 +215,8 @@ def _matcher_trials(scores: Scores, other: Ints, groups: int, match: Bools) -> d
     unit, keys = pd.factorize((sides * groups + scores.member[impostor]).ravel())
     places, shape = tuple(unit.reshape(2, -1)), (len(keys), len(keys))
     errors, count = (
-        coo_array((values.astype(float), places), shape)
-        for values in (match[impostor], impostor[impostor])
+        coo_array((values[impostor], places), shape)
+        for values in (match * scores.weight, scores.weight)
     )
     false_matches = PairTrials(FMR, keys // groups, keys % groups, errors, count)
     return {FMR.name: false_matches, FNMR.name: single(FNMR, scores.positive)}

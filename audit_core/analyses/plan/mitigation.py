@@ -91,17 +91,14 @@ def _try_fixes(
     tried: list[Fix] = []
     exports: dict[str, list[pd.DataFrame]] = {}
     if isinstance(detail, Verification):
-        if detail.source.sampled:
-            raise NotApplicableError(
-                "Per-group thresholds have to be judged on every pair's score, and there are too "
-                "many pairs to keep. Audit fewer captures, or a table of trials."
-            )
         cut = [group_thresholds.matcher_fixes(dataset, detail, p, progress) for p in partitions]
         note = (
             "Thresholds were chosen on half of the people and judged on the other half, both ways "
             "round. Only impostor pairs within one group and one half count, so the false match "
             "rates differ from the audit's."
         )
+        if detail.source.sampled:
+            note += " There are too many pairs to keep, so low scores are a weighted sample."
     elif isinstance(detail, Predictions):
         if detail.folds is None:
             tunings = group_thresholds.given_tunings(dataset, detail)
@@ -118,7 +115,10 @@ def _try_fixes(
             for p in partitions
         ]
     else:
-        cut, note = [], ""
+        raise NotApplicableError(
+            f"The task {study.config.task} has no model to retrain and no one-to-one decisions to "
+            "cut anew. Fixes are tried for classify, regress, predictions and verify."
+        )
     for fix, table in (pair for pairs in cut for pair in pairs):
         tried.append(fix)
         exports.setdefault("mitigation_thresholds", []).append(table)

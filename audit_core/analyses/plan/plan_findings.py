@@ -32,7 +32,8 @@ _NEARLY_EVEN = 0.1
 
 def budget(size: int, spent: pd.DataFrame) -> Iterator[Finding]:
     columns = []
-    for attribute, lines in spent.groupby([g.attribute for g in spent["group"]], sort=False):
+    attributes = np.array([group.attribute for group in spent["group"]], dtype=object)
+    for attribute, lines in spent.groupby(attributes, sort=False):
         lines = lines[lines["collect"] > 0]
         columns.append(f"by {attribute}, {_largest(dict(lines[['group', 'collect']].values))}")
     if not columns:

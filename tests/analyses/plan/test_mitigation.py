@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from audit_core import AuditConfig
+from audit_core import AuditConfig, run_audit
 from audit_core.analyses.plan.fixes import balancing_weights
 from audit_core.analyses.plan.group_thresholds import (
     EQUAL_ACCEPTS,
@@ -11,6 +13,10 @@ from audit_core.analyses.plan.group_thresholds import (
     Scores,
     choose,
 )
+from audit_core.analyses.plan.mitigation import run
+from audit_core.progress import silent
+from audit_core.tasks.matching.impostors import Limits
+from audit_core.tasks.verification import evaluate
 from tests.analyses.refit_tables import analyse, codes, line, people_table
 
 B = {"site": "b"}
@@ -24,10 +30,12 @@ def test_weights_give_equal_groups_one_label_mix():
 
 def test_thresholds_give_each_group_the_pooled_rate():
     score = np.r_[np.arange(100.0), np.arange(100.0) + 20].repeat(2)
-    scores = Scores(score, np.arange(400) % 2 == 1, np.arange(400), np.repeat([0, 1], 200))
+    scores = Scores(
+        score, np.arange(400) % 2 == 1, np.arange(400), np.repeat([0, 1], 200), np.ones(400)
+    )
     # At 70, the groups accept 30 and 50 of their 100 negatives: 40 each takes 60 and 80.
     assert list(choose(scores, 2, 70.0, EQUAL_ACCEPTS, AuditConfig())) == [60, 80]
-    assert choose(scores, 2, 70.0, EQUAL_REJECTS, AuditConfig()) == pytest.approx([59, 79])
+    assert list(choose(scores, 2, 70.0, EQUAL_REJECTS, AuditConfig())) == [60, 80]
 
 
 def test_a_swamped_group_is_helped_and_the_fix_is_exported():
@@ -79,3 +87,20 @@ def test_a_matchers_false_matches_are_evened_out_on_people_it_did_not_tune_on():
     # The normal tails beyond 2.5 and 1.5 are 0.62% and 6.68%, and 3.65% on average.
     assert [b["before"], b["after"]] == pytest.approx([0.0668, 0.0365], abs=0.008)
     assert line(tables["mitigation"], method=EQUAL_ACCEPTS, metric="fmr")["effect"] == "helps"
+
+
+def test_a_sample_of_pairs_gives_the_rates_that_all_of_them_give():
+    rng = np.random.default_rng(0)
+    frame = people_table((80, 80), rows=5, width=12)
+    frame.iloc[:, :12] += 2 * rng.normal(size=(160, 12)).repeat(5, axis=0)
+    frame.loc[frame["site"] == "b", "x0"] += 4
+    config = AuditConfig(task="verify", subject="id", groups="site", features="x*", target_fmr=0.01)
+    study = run_audit(frame, config).study
+    found = []
+    for limits in (Limits(), Limits(all_pairs=1000, tail_pairs=20_000)):
+        evaluations = tuple(evaluate(study.dataset, silent, limits=limits))
+        table = run(replace(study, evaluations=evaluations), silent).tables["mitigation_groups"]
+        b = line(table, method=EQUAL_ACCEPTS, metric="fmr", group=B)
+        found.append([b["before"], b["after"]])
+    assert evaluations[0].detail.source.sampled
+    assert found[1] == pytest.approx(found[0], rel=0.1)

@@ -124,3 +124,9 @@ def test_a_target_is_planned_for_only_where_the_curve_reaches_it():
 def test_a_target_without_a_trained_model_is_not_passed_over_in_silence():
     frame = people_table().assign(guess=lambda rows: (rows["x0"] > 0).astype(int))
     assert "target_needs_training" in codes(analyse(frame, "plan", target_error=0.1, **GIVEN))
+
+
+def test_a_column_named_like_one_of_the_plans_own_is_budgeted_for():
+    frame = pd.DataFrame({"group": ["a"] * 40 + ["b"] * 30})
+    section = analyse(frame, "plan", groups=["group"], budget=20, **NO_MODEL)
+    assert "by group, 15 to b and 5 to a." in section.evidence.answer
