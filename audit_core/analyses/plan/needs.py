@@ -104,7 +104,7 @@ def open_verdicts(gaps: pd.DataFrame, people: Mapping[Group, int]) -> pd.DataFra
         return np.ceil(more * np.maximum(present / counted, 1) - 1e-9).fillna(0).astype(int)
 
     columns = ["metric", "group", "against", "estimate", "against_estimate", "people"]
-    return rows[[*columns, "worse", "extremes"]].assign(
+    return rows[[*columns, "error_ratio", "worse", "extremes"]].assign(
         collect=recruits("", own), collect_against=recruits("against_", np.array(others, float))
     )
 

@@ -61,14 +61,15 @@ def verdicts(needed: pd.DataFrame, gaps: pd.DataFrame, near_chance: bool) -> Fin
                 f"{SMALL_GROUP} people in each group, then audit again."
             )
         return Finding("no_verdict_to_plan", "info", text)
-    # The most telling case: a single group, looking worse off, with enough people to believe it.
+    # The most telling case: a single group, looking worst off, with enough people to believe it.
     ranked = needed.assign(
         single=[len(group) == 1 for group in needed["group"]],
         ordinary=~needed["extremes"],
         believable=needed["people"] >= FEWEST_PEOPLE,
         cost=needed["collect"] + needed["collect_against"],
     ).sort_values(
-        ["single", "worse", "believable", "ordinary", "cost"], ascending=[False] * 4 + [True]
+        ["single", "worse", "believable", "ordinary", "error_ratio", "cost"],
+        ascending=[False] * 5 + [True],
     )
     top = ranked.iloc[0]
     metric = METRICS[top["metric"]]

@@ -96,7 +96,7 @@ def test_the_design_effect_recovers_a_known_correlation():
     assert effect["twice_the_captures"] == pytest.approx(0.039, abs=0.005)
 
 
-def test_small_groups_that_lean_one_way_lead_to_a_merge_that_settles_it():
+def test_small_groups_that_lean_one_way_lead_to_the_merge_option():
     frame = people_table((200, 200, 25, 25), rows=4)
     person, turn = np.divmod(np.arange(len(frame)), 4)
     wrong = (turn < 2) & np.where(person < 400, person % 5 == 0, person % 25 < 12)
