@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
-from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 from platform import python_version
@@ -128,8 +127,6 @@ def _analyse(study: Study, progress: Progress, done: Mapping[str, Section] | Non
     asked = set(study.config.analyses)
     sections = []
     for analysis in ANALYSES:
-        if find_spec(f"audit_core.analyses.{analysis.module}") is None:
-            continue
         if done and analysis.name in done:
             sections.append(done[analysis.name])
         elif not analysis.optional or asked & {analysis.name, "all"}:

@@ -7,7 +7,7 @@ from audit_core.results.wording import counted, listed, percent
 from audit_core.tasks.matching.matcher import Matcher
 
 # From this share of the genuine trials, copies visibly flatter the matcher.
-_MANY_COPIES = 0.01
+MANY_COPIES = 0.01
 
 
 def capture_findings(dataset: Dataset, matcher: Matcher) -> list[Finding]:
@@ -17,14 +17,14 @@ def capture_findings(dataset: Dataset, matcher: Matcher) -> list[Finding]:
         why = "empty or all zero" if matcher.metric == "cosine" else "empty"
         text = (
             f"{counted(int((~matcher.usable).sum()), 'capture')} could not be compared, "
-            f"because the features are {why} ({_rows(dataset, ~matcher.usable)}). Each counts as "
-            "one failure to acquire, and is in neither error rate."
+            f"because the features are {why} ({row_list(dataset, ~matcher.usable)}). Each counts "
+            "as one failure to acquire, and is in neither error rate."
         )
         findings.append(Finding("failed_captures", "medium", text))
     if matcher.filled.any():
         text = (
             f"Missing feature values in {counted(int(matcher.filled.sum()), 'capture')} "
-            f"({_rows(dataset, matcher.filled)}) were filled with their column's median, which "
+            f"({row_list(dataset, matcher.filled)}) were filled with their column's median, which "
             "makes those captures look more average than they are. To avoid that, leave such "
             "columns out with --ignore."
         )
@@ -37,12 +37,12 @@ def copy_findings(dataset: Dataset, copies: Ints, trials: int, same_sitting: int
     findings = []
     if copies.any():
         share = int(copies.sum()) / trials
-        severity: Severity = "medium" if share >= _MANY_COPIES else "low"
+        severity: Severity = "medium" if share >= MANY_COPIES else "low"
         text = (
             f"In {counted(int(copies.sum()), 'genuine trial')} ({percent(share)}) the matcher "
-            f"cannot tell the two captures apart at all ({_rows(dataset, copies > 0)}). If those "
-            "are copies of one capture, they make the false non-match rate look better than it "
-            "is: remove them, or mark each sitting with --session."
+            f"cannot tell the two captures apart at all ({row_list(dataset, copies > 0)}). If "
+            "those are copies of one capture, they make the false non-match rate look better than "
+            "it is: remove them, or mark each sitting with --session."
         )
         findings.append(Finding("copied_captures", severity, text))
     if dataset.session is not None:
@@ -54,6 +54,6 @@ def copy_findings(dataset: Dataset, copies: Ints, trials: int, same_sitting: int
     return findings
 
 
-def _rows(dataset: Dataset, chosen: Bools) -> str:
+def row_list(dataset: Dataset, chosen: Bools) -> str:
     numbers = dataset.row_numbers[chosen].tolist()
     return f"{'row' if len(numbers) == 1 else 'rows'} {listed(numbers, most=3)}"

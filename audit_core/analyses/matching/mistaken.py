@@ -1,0 +1,121 @@
+"""Who is mistaken for whom, beside what the gallery's make-up alone would give."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from audit_core.analyses.matching.search_groups import (
+    MOST_GROUPS,
+    THIS_GALLERY,
+    MakeUp,
+    drawn_rows,
+)
+from audit_core.arrays import Ints
+from audit_core.data.dataset import Dataset
+from audit_core.measures.estimates import estimate_by_group
+from audit_core.measures.metrics import FPIR, RANK1_ERROR, Metric
+from audit_core.results.blocks import Axis, Block, Chart, Table
+from audit_core.results.section import Evidence, Finding
+from audit_core.results.wording import counted, people, percent
+from audit_core.stats.verdicts import FEWEST_PEOPLE
+from audit_core.tasks.identification import Identification
+
+_SHARES = ["estimate", "low", "high", "expected"]
+_COUNTS = ["errors", "trials", "people"]
+
+
+def mistaken_identities(dataset: Dataset, found: Identification) -> Evidence:
+    """Empty when there are no groups to mistake, or no mistakes."""
+    make_ups = [MakeUp.of(dataset, found, partition) for partition in dataset.grouping.single]
+    pairs, own = [], []
+    for metric in (RANK1_ERROR, FPIR):
+        for make_up in make_ups:
+            if found.errors(metric).any() and np.count_nonzero(make_up.sizes) > 1:
+                pairs.append(_matrix(dataset, found, metric, make_up))
+                same = _shares(dataset, found, metric, make_up, make_up.probe)
+                own.append(same.iloc[:1].assign(column=make_up.partition.columns[0]))
+    if not pairs:
+        return Evidence("")
+    same = pd.concat(own, ignore_index=True)[["metric", "column", *_SHARES, *_COUNTS]]
+    table = pd.concat(pairs, ignore_index=True)
+    tables = {"searches_mistaken": table, "searches_own_group": same}
+
+    first = same[same["metric"] == same["metric"].iloc[0]]
+    leading = sorted(first.to_dict("records"), key=lambda row: row["expected"] - row["low"])
+    findings = [
+        Finding("mistaken_within_group", "info", _sentence(row), 3)
+        for row in leading
+        if row["people"] >= FEWEST_PEOPLE
+        and row["low"] > dataset.config.tolerance * row["expected"]
+    ]
+    return Evidence(_sentence(leading[0]), findings, list(_blocks()), tables)
+
+
+def _matrix(
+    dataset: Dataset, found: Identification, metric: Metric, make_up: MakeUp
+) -> pd.DataFrame:
+    parts = []
+    for other in make_up.largest(1):
+        rows = _shares(dataset, found, metric, make_up, np.full(len(make_up.probe), other))[1:]
+        parts.append(rows.assign(other=[make_up.partition.groups[other]] * len(rows)))
+    matrix = drawn_rows(pd.concat(parts, ignore_index=True))
+    matrix["ratio"] = matrix["estimate"] / matrix["expected"].where(matrix["expected"] > 0)
+    return matrix[["metric", "group", "other", *_SHARES, "ratio", *_COUNTS]]
+
+
+def _shares(
+    dataset: Dataset, found: Identification, metric: Metric, make_up: MakeUp, other: Ints
+) -> pd.DataFrame:
+    """Of each group's errors, the share whose first candidate is in the probe's `other` group."""
+    wrong = found.errors(metric)
+    hits = make_up.enrolled[found.searches.stranger] == other
+    trials = found.trials(metric, dataset, hits).select(wrong)
+    # A stranger drawn blindly is anybody but the probe's own person.
+    blind = (make_up.sizes[other] - (make_up.mate == other)) / (found.gallery_size - 1)
+    expected = estimate_by_group(replace(trials, outcome=blind[wrong]), make_up.grouping)
+    return estimate_by_group(trials, make_up.grouping).assign(expected=expected["estimate"])
+
+
+def _sentence(row: Any) -> str:
+    error = "false identification" if row["metric"] == FPIR.name else "wrong first candidate"
+    return (
+        f"Of {counted(row['trials'], error)} (for {people(row['people'])}), "
+        f"{percent(row['estimate'])} had the same {row['column']} as the person searched for; the "
+        f"gallery's make-up alone would give {percent(row['expected'])}."
+    )
+
+
+def _blocks() -> Iterator[Block]:
+    yield Chart(
+        title="Who is mistaken for whom",
+        table="searches_mistaken",
+        split=("attribute", "metric"),
+        kind="heatmap",
+        x=Axis(column="other", title="Mistaken for"),
+        y=Axis(column="group", title="Searched for"),
+        value=Axis(column="ratio", title="Against chance", format="ratio"),
+        people="people",
+        caption="1× is what the gallery's make-up alone would give; at 2×, mistakes land on that "
+        "group twice as often. The table has the intervals. At most the "
+        f"{MOST_GROUPS} largest groups are drawn.",
+    )
+    figures = {**dict.fromkeys(_SHARES, "percent"), **dict.fromkeys(_COUNTS, "count")}
+    yield Table.model_validate(
+        {
+            "title": "The share of each group's mistakes that land on each group",
+            "table": "searches_mistaken",
+            "split": ("attribute", "metric"),
+            "columns": {"group": "text", "other": "text", **figures},
+            "caption": THIS_GALLERY,
+        }
+    )
+    yield Table.model_validate(
+        {
+            "title": "The share of all mistakes that stay within the person's own group",
+            "table": "searches_own_group",
+            "columns": {"metric": "text", "column": "text", **figures},
+        }
+    )

@@ -1,0 +1,118 @@
+"""Where searches rank the right person, and whom they return instead."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from audit_core.analyses.matching.mistaken import mistaken_identities
+from audit_core.analyses.matching.search_findings import row_uses, search_findings
+from audit_core.analyses.matching.search_groups import MOST_GROUPS, THIS_GALLERY, drawn_rows
+from audit_core.data.dataset import Dataset
+from audit_core.measures.metrics import FNIR, RANK1_ERROR
+from audit_core.measures.sweep import sweep
+from audit_core.progress import Progress
+from audit_core.results.blocks import Axis, Block, Chart, Stat, Stats, Table
+from audit_core.results.section import Evidence
+from audit_core.results.wording import counted, number, people, percent
+from audit_core.tasks.identification import Identification
+from audit_core.tasks.study import Study
+
+_SHORTLIST = 10
+_RANK_POINTS = 25
+
+
+def run(study: Study, progress: Progress) -> Evidence:
+    dataset, found = study.dataset, study.evaluations[0].detail_as(Identification)
+    curve, mistaken = _cmc(dataset, found), mistaken_identities(dataset, found)
+    return Evidence(
+        f"{_answer(found)} {mistaken.answer}".strip(),
+        [*search_findings(dataset, found), *mistaken.findings],
+        [_stats(found), *_cmc_blocks(), *mistaken.blocks, _USES],
+        {"searches": curve, **mistaken.tables, "searches_rows": row_uses(dataset, found)},
+    )
+
+
+def _cmc(dataset: Dataset, found: Identification) -> pd.DataFrame:
+    """The share of searches with the mate at each rank or better."""
+    rank = found.searches.rivals + 1.0
+    first = np.arange(1, min(_SHORTLIST, found.gallery_size) + 1)
+    ranks = np.union1d(first, np.geomspace(1, rank.max(), _RANK_POINTS).round())
+    trials = found.trials(RANK1_ERROR, dataset, rank > 1)
+    curve = sweep(trials, -rank, -ranks[::-1], True, dataset.grouping.without_intersections())
+    curve = curve.assign(rank=-curve["threshold"].astype(int)).rename(columns={"errors": "found"})
+    rising = np.arange(len(curve)).reshape(-1, len(ranks))[:, ::-1].ravel()
+    columns = ["group", "rank", "estimate", "low", "high", "found", "trials", "people"]
+    return drawn_rows(curve.iloc[rising][columns])
+
+
+def _answer(found: Identification) -> str:
+    rivals = found.searches.rivals
+    text = (
+        f"In a gallery of {people(found.gallery_size)}, the right one came first in "
+        f"{percent(np.mean(rivals == 0))} of {counted(len(rivals), 'search', 'searches')}"
+    )
+    if rivals.any() and found.gallery_size > 2 * _SHORTLIST:
+        text += f", and among the first {_SHORTLIST} in {percent(np.mean(rivals < _SHORTLIST))}"
+    return f"{text}."
+
+
+def _stats(found: Identification) -> Stats:
+    matcher = found.searches.enrolment.matcher
+    rule = "" if found.target is None else f", for a target FPIR of {percent(found.target)}"
+    identified = ~(found.errors(RANK1_ERROR) | found.errors(FNIR))
+    return Stats(
+        items=(
+            Stat(label="People enrolled", value=f"{found.gallery_size:,}", help=THIS_GALLERY),
+            Stat(
+                label="Probes",
+                value=f"{len(identified):,}",
+                help="Each is searched for twice: with its person in the gallery, and without.",
+            ),
+            Stat(
+                label="Threshold",
+                value=number(matcher.direction.shown(found.threshold)),
+                help=f"In {matcher.units}{rule}.",
+            ),
+            Stat(
+                label="First and accepted",
+                value=percent(identified.mean()),
+                help="Searches in which the right person both came first and met the threshold.",
+            ),
+        )
+    )
+
+
+def _cmc_blocks() -> Iterator[Block]:
+    yield Chart(
+        title="How far down the list the right person is (CMC curve)",
+        table="searches",
+        split=("attribute",),
+        kind="lines",
+        x=Axis(column="rank", title="Candidates looked at", format="count", scale="log"),
+        y=Axis(column="estimate", title="Right person among them", format="percent"),
+        series="group",
+        low="low",
+        high="high",
+        people="people",
+        caption=f"Higher is better, and a tie counts against the right person. {THIS_GALLERY} "
+        f"At most the {MOST_GROUPS} largest groups are drawn.",
+    )
+    yield Table(
+        title="Searches that found the right person by each rank",
+        table="searches",
+        split=("attribute",),
+        columns={
+            "group": "text",
+            "rank": "count",
+            **dict.fromkeys(("estimate", "low", "high"), "percent"),
+            **dict.fromkeys(("found", "trials", "people"), "count"),
+        },
+    )
+
+
+_USES = Table(
+    title="What each row was used for",
+    table="searches_rows",
+    columns={"use": "text", "rows": "count"},
+)

@@ -1,0 +1,137 @@
+"""The `identify` task: each probe is searched for with its person in the gallery, and without."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from audit_core.arrays import Bools, Floats
+from audit_core.config import AuditConfig
+from audit_core.data.dataset import Dataset
+from audit_core.errors import AuditError
+from audit_core.measures.estimates import overall
+from audit_core.measures.metrics import FAILURE_TO_ACQUIRE, FNIR, FPIR, RANK1_ERROR, Metric
+from audit_core.measures.score_curves import threshold_grid
+from audit_core.measures.scored_trials import Scored
+from audit_core.measures.scores import CostWeights, Roc, SortedScores, just_above, target_threshold
+from audit_core.measures.sweep import sweep
+from audit_core.measures.trials import Trials
+from audit_core.progress import Progress
+from audit_core.results.wording import percent, span
+from audit_core.tasks.evaluation import Evaluation
+from audit_core.tasks.matching.enrolment import enrol
+from audit_core.tasks.matching.matcher import build_matcher
+from audit_core.tasks.matching.search import Searches, search
+from audit_core.tasks.verification import target_fmr
+
+DEFAULT_TARGET_FPIR = 0.01
+# The share of strangers who outscore the mate: none for a perfect matcher, and half for guessing.
+# Unlike the rank-1 error, it does not grow with the gallery.
+NEAR_CHANCE_SHARE = 0.25
+_CURVE_POINTS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Identification:
+    """The `detail` of an identification audit's evaluation."""
+
+    searches: Searches
+    threshold: float  # as a similarity
+    target: float | None  # the FPIR that set it, if one did
+
+    @property
+    def gallery_size(self) -> int:
+        return len(self.searches.enrolment.gallery)
+
+    def errors(self, metric: Metric) -> Bools:
+        """For each probe. The FNIR counts a mate under the threshold, whatever its rank."""
+        if metric == RANK1_ERROR:
+            return self.searches.rivals > 0
+        if metric == FNIR:
+            return self.searches.mate_score < self.threshold
+        return self.searches.stranger_score >= self.threshold
+
+    def trials(self, metric: Metric, dataset: Dataset, outcome: Bools | Floats) -> Trials:
+        """One for each probe."""
+        probes = self.searches.enrolment.probes
+        return Trials.of_rows(metric, dataset, probes, outcome.astype(float), np.ones(len(probes)))
+
+    def threshold_curve(self, dataset: Dataset) -> pd.DataFrame:
+        """FNIR and FPIR on one grid of thresholds, for everyone and each attribute's groups."""
+        sides = {FNIR: self.searches.mate_score, FPIR: self.searches.stranger_score}
+        person = dataset.person[self.searches.enrolment.probes]
+        mated, non_mated = (Scored(np.sort(s), person[np.argsort(s)]) for s in sides.values())
+        grid = np.union1d(threshold_grid(mated, non_mated, _CURVE_POINTS), self.threshold)
+        grouping, curves = dataset.grouping.without_intersections(), []
+        for metric, score in sides.items():
+            trials = self.trials(metric, dataset, self.errors(metric))
+            curves.append(sweep(trials, score, grid, metric == FPIR, grouping))
+        curve = pd.concat(curves, ignore_index=True)
+        direction = self.searches.enrolment.matcher.direction
+        return curve.assign(threshold=direction.shown(curve["threshold"].to_numpy()))
+
+
+def evaluate(
+    dataset: Dataset, progress: Progress, earlier: Sequence[Evaluation] = ()
+) -> list[Evaluation]:
+    config, target = dataset.config, _target_fpir(dataset.config)
+    if earlier:
+        searches = earlier[0].detail_as(Identification).searches
+    else:
+        searches = search(enrol(dataset, build_matcher(dataset)), progress)
+    matcher = searches.enrolment.matcher
+    found = Identification(searches, _operating_threshold(searches, config, target), target)
+    trials = {m.name: found.trials(m, dataset, found.errors(m)) for m in (RANK1_ERROR, FNIR, FPIR)}
+    if not matcher.usable.all():
+        failed, every_row = (~matcher.usable).astype(float), np.arange(dataset.rows)
+        trials[FAILURE_TO_ACQUIRE.name] = Trials.of_rows(
+            FAILURE_TO_ACQUIRE, dataset, every_row, failed, np.ones(dataset.rows)
+        )
+    evaluation = Evaluation(
+        matcher.metric,
+        trials,
+        thresholds={None: matcher.direction.shown(found.threshold)},
+        near_chance=_near_chance(found, dataset),
+        detail=found,
+    )
+    return [evaluation]
+
+
+def _target_fpir(config: AuditConfig) -> float | None:
+    """None when the threshold is given, or follows from the costs."""
+    if config.target_fmr is not None:
+        raise AuditError(
+            "--target-fmr is a rate for one comparison, and a search makes one for each person in "
+            "the gallery. Give --target-fpir, the share of searches for a stranger that may return "
+            "somebody, or give --task verify."
+        )
+    if config.target_fpir is not None:
+        return config.target_fpir
+    return None if target_fmr(config) is None else DEFAULT_TARGET_FPIR
+
+
+def _operating_threshold(searches: Searches, config: AuditConfig, target: float | None) -> float:
+    mated, non_mated = searches.mate_score, searches.stranger_score
+    if config.threshold is not None:
+        return searches.enrolment.matcher.direction.similarity(config.threshold)
+    if target is not None:
+        return target_threshold(mated, non_mated, target)
+    roc = Roc(SortedScores(np.sort(mated)), SortedScores(np.sort(non_mated)))
+    cheapest = roc.least_cost(CostWeights.of(config)).threshold
+    return just_above(max(mated.max(), non_mated.max())) if math.isinf(cheapest) else cheapest
+
+
+def _near_chance(found: Identification, dataset: Dataset) -> str | None:
+    ahead = found.searches.rivals / (found.gallery_size - 1)
+    if ahead.mean() < NEAR_CHANCE_SHARE:
+        return None
+    share = overall(found.trials(RANK1_ERROR, dataset, ahead))
+    low, high = share.limits()
+    hint = "" if dataset.config.scale else " If the features are in different units, try --scale."
+    return (
+        f"The matcher ({found.searches.enrolment.matcher.metric}) can barely tell people apart: "
+        f"a search puts {percent(share.value)} of the other people level with the right one or "
+        f"ahead ({span(low, high, 'percent')}), and guessing puts 50%.{hint}"
+    )
