@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from audit_core.config import COST_PRESETS
+from audit_core.config import COST_PRESETS, rivals_of
 from audit_core.data.role_checks import BY_COLUMN
 from audit_core.data.table import Upload
 from audit_core.errors import AuditError
@@ -17,8 +17,6 @@ from pages._ui import host, text
 from pages._ui.labels import SETTINGS
 from pages._ui.workspace import DEFAULTS, Workspace
 
-# Setting one of these unsets its rivals.
-_RIVALS = (("subject", "no_subject"), ("threshold", "target_fmr", "target_fpir", "least_cost"))
 _COSTS = ("false_accept_cost", "false_reject_cost")
 
 
@@ -108,7 +106,7 @@ class Form:
         """A whole number when `step` is an int. `AuditConfig` checks the range."""
         if self.shows(name, when):
             st.number_input(
-                value=None if DEFAULTS[name] is None else "min",
+                value=None,  # so that it can be emptied, which restores the default
                 step=step,
                 format="%d" if isinstance(step, int) else "%g",
                 placeholder=SETTINGS[name].empty,
@@ -150,8 +148,7 @@ class Form:
     def _save(self, name: str, value: Any) -> None:
         changes = {name: DEFAULTS[name] if value is None or value == [] else value}
         if changes[name] != DEFAULTS[name]:
-            rivals = next((names for names in _RIVALS if name in names), ())
-            changes = {rival: DEFAULTS[rival] for rival in rivals} | changes
+            changes = {rival: DEFAULTS[rival] for rival in rivals_of(name)} | changes
         if name == "costs":
             changes |= dict(zip(_COSTS, COST_PRESETS.get(value, (1.0, 1.0)), strict=True))
         elif name in _COSTS:

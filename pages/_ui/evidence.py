@@ -1,6 +1,7 @@
 """A page of evidence: its sections in order, with the optional ones offered on demand."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -31,6 +32,7 @@ INPUTS: dict[str, dict[str, float]] = {
     "bayes": {"prior_mean": 0.01, "prior_sd": 0.01, "prior_spread": 0.01},
     "plan": {"budget": 10, "target_error": 0.01},
 }
+_PAGES_WITH_RESULTS = {analysis.page for analysis in ANALYSES if not analysis.optional}
 _ORDER = {analysis.name: place for place, analysis in enumerate(ANALYSES)}
 
 
@@ -44,11 +46,17 @@ def draw(workspace: Workspace, audit: Audit, page: Page, otherwise: str = "") ->
     }
     offered = [name for name, obstacle in obstacles.items() if obstacle is None]
     shown = [*(name for name, section in made.items() if section.applies), *offered]
-    if not shown and otherwise:
+    only_optional = set(shown) <= set(OPTIONAL)
+    if otherwise and (not shown or (only_optional and page in _PAGES_WITH_RESULTS)):
         st.info(otherwise)
         navigation.link("data", "Go to Data")
-    if len(offered) > 1 and len(offered) == len(shown):
-        _run_button(workspace, audit, offered, f"Run all {len(offered)} analyses", {})
+    if len(offered) > 1 and only_optional:
+        fields = [field for name in offered for field in INPUTS.get(name, ())]
+        typed = {
+            f: st.session_state[key] for f in fields if (key := f"input-{f}") in st.session_state
+        }
+        label = f"Run {'all' if offered == shown else 'the other'} {len(offered)} analyses"
+        _run_button(workspace, audit, offered, label, typed)
     for name in sorted(shown, key=_place):
         with st.container(key=f"section-{name}" if name in _ORDER else None):
             _section(workspace, audit, name, made.get(name))
@@ -107,7 +115,7 @@ def _offer(workspace: Workspace, audit: Audit, name: str, label: str) -> None:
 
 
 def _run_button(
-    workspace: Workspace, audit: Audit, names: list[str], label: str, inputs: dict[str, object]
+    workspace: Workspace, audit: Audit, names: list[str], label: str, inputs: dict[str, Any]
 ) -> None:
     clicked = st.button(
         label,

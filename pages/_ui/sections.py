@@ -157,7 +157,7 @@ def pick(found: Views, key: str, picks: Picks) -> pd.DataFrame:
                 text.label(_PICKER_LABELS.get(column) or heading(column)),
                 options,
                 key=f"pick-{key}-{column}",
-                width=250,
+                width=min(max(200, 8 * max(map(len, options)) + 60), 520),
                 persist_state="session",
             )
         left = [view for view in left if found.labels[view][column] == picked]

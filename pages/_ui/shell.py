@@ -84,7 +84,7 @@ def clear() -> None:
 def _dress() -> None:
     # This must precede the menu, or the browser fetches the page's icon from Google for its tab.
     icon = str(_ASSETS / "icon.svg")
-    st.set_page_config(page_icon=icon, layout="wide", initial_sidebar_state=220)
+    st.set_page_config(page_icon=icon, layout="wide")
     st.logo(str(_ASSETS / "logo.svg"), size="large", icon_image=icon)
     st.html(_ASSETS / "style.css")
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,7 +38,7 @@ class _Position:
     """Where the user has put the slider and the costs. It lasts as long as the audit does."""
 
     threshold: float | None
-    costs: dict[str, float]
+    costs: dict[str, Any]
 
 
 @st.fragment
@@ -76,16 +77,15 @@ def _controls(position: _Position, grid: np.ndarray, at: float) -> None:
         help="Nothing is trained or scored again: the same scores are cut at another point.",
         **bound("slider-threshold", at, partial(setattr, position, "threshold")),
     )
+
+    def save(name: str, cost: float | None) -> None:
+        position.costs[name] = cost or 1.0
+
     for box, name in zip(boxes, _COSTS, strict=True):
-        box.number_input(
-            min_value=1e-9,
-            step=1.0,
-            format="%g",
-            **worded(name),
-            **bound(
-                f"slider-{name}", position.costs[name], partial(position.costs.__setitem__, name)
-            ),
+        arguments = worded(name) | bound(
+            f"slider-{name}", position.costs[name], partial(save, name)
         )
+        box.number_input(min_value=0.0, value=None, step=1.0, format="%g", **arguments)
 
 
 def _buttons(
@@ -125,10 +125,10 @@ def _figures(workspace: Workspace, audit: Audit, rates: pd.DataFrame, costs: pd.
     panels = [(metric, rates[rates["metric"] == metric.name]) for metric in errors]
     panels.append((EXPECTED_COST, costs))
     said = [
-        f"the {metric.title} is {formatted(row.estimate, metric.format)}"
+        f"the {metric.title} is {formatted(estimate, metric.format)}"
         for metric, frame in panels
-        for row in frame.itertuples()
-        if row.group == EVERYONE
+        for group, estimate in zip(frame["group"], frame["estimate"], strict=True)
+        if group == EVERYONE
     ]
     text.paragraph(f"At this threshold, over everyone, {listed(said)}.", "answer")
     pair = st.grid(2, min_column_width=380)

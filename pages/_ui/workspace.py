@@ -1,6 +1,6 @@
 """One user's files, settings and results. They live in that user's session and nowhere else."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
@@ -24,9 +24,9 @@ class Memo:
     """Values that reruns need, worked out once."""
 
     def __init__(self) -> None:
-        self._values: dict[Hashable, Any] = {}
+        self._values: dict[object, Any] = {}
 
-    def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+    def get(self, key: object, compute: Callable[[], Value]) -> Value:
         if key not in self._values:
             self._values[key] = compute()
         return cast(Value, self._values[key])
@@ -54,7 +54,7 @@ class Workspace:
     unreadable: str | None = None  # why there are uploads and no table
     # Kept when a sheet cannot be read, so that another can be picked.
     sheets: tuple[str, ...] = ()
-    outline: list[tuple[str, str]] = field(default_factory=list)  # each column's name and kind
+    outline: Sequence[tuple[str, str]] = ()  # each column's name and kind
     keep_roles: bool = False  # they were given, so the next reading suggests none
     # The fields of `AuditConfig` that differ from its defaults. Half-made ones may not be valid.
     settings: dict[str, Any] = field(default_factory=dict)
@@ -90,7 +90,7 @@ class Workspace:
             self.uploads, self.table, self.read_with, self.sheets = tuple(uploads), None, None, ()
             self.table_memo = Memo()
         if settings is None:
-            self.attachments, self.outline, self.read_with = {}, [], None
+            self.attachments, self.outline, self.read_with = {}, (), None
         self.settings = _without_defaults(settings or {})
         self.keep_roles, self.problem = settings is not None, None
 

@@ -97,6 +97,19 @@ def test_voxceleb_is_set_up_with_no_regular_expression_typed(open_tab, real_data
     assert (counts["fmr"], counts["fnmr"]) == ((431, 113_324), (11_463, 113_365))
 
 
+def test_the_keyboard_leads_from_an_example_to_evidence_and_moves_the_threshold(open_tab):
+    tab = open_tab().sees("Or try an example").settle()
+    tab.page.get_by_role("button", name="Run iris-brazil").press("Enter")
+    tab.is_on("Summary").page.get_by_role("link", name="Try a fix").press("Enter")
+    expect(tab.page.get_by_role("heading", name="What a fix would buy")).to_be_in_viewport()
+
+    answer = tab.go("Threshold").page.get_by_text("At this threshold, over everyone")
+    before = answer.inner_text()
+    tab.page.get_by_role("slider").press("ArrowRight")
+    expect(answer).not_to_have_text(before)
+    expect(tab.page.get_by_role("button", name="Use this threshold").first).to_be_enabled()
+
+
 def test_work_survives_a_page_switch_and_can_be_cancelled(open_tab):
     tab = set_up_endless(open_tab()).press("Run audit").sees("forest")
     tab.go("Errors").sees("The audit is running").sees("forest")

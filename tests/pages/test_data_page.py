@@ -52,6 +52,12 @@ def test_one_operating_point_replaces_another_and_a_preset_fills_the_costs(visit
     assert visit.workspace.get("false_reject_cost") == 10
 
 
+def test_emptying_a_number_restores_its_default(visit):
+    visit.unfold("panel-verdicts").set(tolerance=2.0)
+    assert visit.workspace.get("tolerance") == 2
+    assert visit.unfold("panel-verdicts").set(tolerance=None).workspace.get("tolerance") == 1.25
+
+
 def test_groups_are_merged_and_compared_with_a_reference_and_a_population(visit):
     app = visit.unfold("panel-merge").app
     app.multiselect(key="merge-sex").set_value(["F", "Female"])

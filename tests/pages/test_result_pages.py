@@ -38,6 +38,15 @@ def test_one_click_on_an_example_gives_findings_and_every_page_draws(name):
             assert section.page != page or section.evidence.answer in visit.words
 
 
+@pytest.mark.parametrize(
+    ("page", "need"),
+    [("validation", "a model trained here"), ("errors", "a label"), ("threshold", "scores")],
+)
+def test_an_audit_of_the_data_alone_says_what_the_other_pages_need(page, need):
+    visit = Visit().upload("table", csv("t.csv", features()[["subject", "sex"]])).press("Run audit")
+    assert f"This page needs {need}" in visit.go(page).words
+
+
 def test_a_folded_table_is_built_only_when_opened(scored, monkeypatch):
     built, display_frame = [], sections.display_frame
     monkeypatch.setattr(
@@ -59,6 +68,12 @@ def test_an_analysis_runs_on_demand_with_its_inputs_and_one_that_cannot_says_why
     assert "plan" in audit.tables
     assert scored.workspace.get("budget") == 50
     assert not scored.workspace.outdated
+
+
+def test_running_all_analyses_takes_the_inputs_that_were_typed(scored):
+    scored.go("plan").app.number_input(key="input-budget").set_value(30)
+    config = scored.press("Run all 2 analyses").workspace.audit.config
+    assert (config["analyses"], config["budget"]) == (["plan", "mitigation"], 30)
 
 
 def test_the_slider_moves_the_errors_and_its_threshold_can_be_adopted(scored):
