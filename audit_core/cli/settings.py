@@ -9,14 +9,12 @@ from typing import Any
 
 from audit_core.cli.files import read_file
 from audit_core.cli.options import OPTIONS
-from audit_core.config import AuditConfig
-from audit_core.data.populations import POPULATIONS, UNIFORM
+from audit_core.config import AuditConfig, is_set, rivals_of
+from audit_core.data.populations import is_built_in
 from audit_core.errors import AuditError
-from audit_core.report.command import BOX_FIELDS
 from audit_core.report.config_file import from_toml
+from audit_core.results.option_words import BOX_FIELDS
 
-# An option replaces whichever of its rivals the configuration file had set.
-_RIVALS = (("subject", "no_subject"), ("threshold", "target_fmr", "target_fpir", "least_cost"))
 _FILE_FIELDS = ("people", "embeddings")
 _BY_COLUMN = ("bins", "reference", "population")
 _BY_GROUP = ("merge", "population_names", "population_shares")
@@ -28,9 +26,8 @@ def read_config(options: Namespace) -> AuditConfig:
     given = _given(vars(options))
     path = getattr(options, "config", None)
     saved = _located(from_toml(read_file(path)), Path(path).parent) if path is not None else {}
-    for rivals in _RIVALS:
-        if any(given.get(field) for field in rivals):
-            saved = {field: value for field, value in saved.items() if field not in rivals}
+    replaced = {rival for field in given if is_set(given[field]) for rival in rivals_of(field)}
+    saved = {field: value for field, value in saved.items() if field not in replaced}
     for field, value in given.items():
         if isinstance(value, dict):
             given[field] = saved.get(field, {}) | value
@@ -55,7 +52,7 @@ def repeatable(resolved: Mapping[str, Any], given: AuditConfig, path: str) -> di
 
 
 def _is_file(population: object) -> bool:
-    return isinstance(population, str) and population not in (*POPULATIONS, UNIFORM)
+    return isinstance(population, str) and not is_built_in(population)
 
 
 def _located(fields: dict[str, Any], folder: Path) -> dict[str, Any]:

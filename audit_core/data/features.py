@@ -7,13 +7,13 @@ from fnmatch import fnmatchcase
 import numpy as np
 
 from audit_core.arrays import Floats, Ints
-from audit_core.config import AuditConfig
+from audit_core.config import MATCHERS, AuditConfig
 from audit_core.data.coding import is_continuous
 from audit_core.data.column_names import names_id, names_index
 from audit_core.data.groups import attribute_of
 from audit_core.data.notes import quoted
 from audit_core.data.people_table import JoinedColumn
-from audit_core.data.role_checks import MATCHERS, columns_with_roles
+from audit_core.data.role_checks import columns_with_roles
 from audit_core.data.table import Column, InputTable, Note, name_key
 from audit_core.errors import AuditError
 from audit_core.results.wording import counted
@@ -125,7 +125,7 @@ def is_counter(column: Column) -> bool:
 
 
 def _defaults(free: list[Column], config: AuditConfig) -> tuple[list[Column], list[Note]]:
-    ids = [c.name for c in free if c.kind == "number" and _numbers_rows(c)]
+    ids = [c.name for c in free if c.kind == "number" and numbers_rows(c)]
     columns = [column for column in free if column.name not in ids]
     notes = []
     if ids and config.task in ("classify", "regress", *MATCHERS):
@@ -146,7 +146,7 @@ def _defaults(free: list[Column], config: AuditConfig) -> tuple[list[Column], li
     return columns, notes + _constant_notes(list(constant), "kept" if keep else "left out")
 
 
-def _numbers_rows(column: Column) -> bool:
+def numbers_rows(column: Column) -> bool:
     if is_continuous(column):
         return column.name.casefold() == "id"
     return names_id(column.name) or names_index(column.name) or is_counter(column)

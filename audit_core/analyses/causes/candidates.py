@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from audit_core.analyses.causes.outcomes import people_in, row_errors
+from audit_core.analyses.causes.outcomes import row_errors
 from audit_core.arrays import Floats, Ints, Numbers
-from audit_core.data.column_names import may_name_subject, mentions, names_index
+from audit_core.data.census import people_by
+from audit_core.data.column_names import mentions
 from audit_core.data.dataset import Dataset
+from audit_core.data.features import numbers_rows
 from audit_core.data.grouping import Attribute
 from audit_core.data.groups import MOST_UNBANDED_VALUES, attribute_of
 from audit_core.data.table import Column
@@ -134,7 +136,7 @@ def _categories(study: Study, column: Column) -> Attribute | str:
         return "It holds lists of numbers."
     if column.kind == "text" and len(column.text().values) > 10 * _MOST_VALUES:
         return too_fine
-    if column.kind == "number" and _is_serial(study, column):
+    if column.kind == "number" and _is_serial(column):
         return "It is an id or a running number."
     try:
         attribute = attribute_of(column)
@@ -143,20 +145,15 @@ def _categories(study: Study, column: Column) -> Attribute | str:
     values = len(attribute.values)
     if attribute.codes.min() == attribute.codes.max():
         return "It has one value only."
-    shared = people_in(study.dataset.person, attribute.codes, values) >= FEWEST_PEOPLE
+    shared = people_by(study.dataset.person, attribute.codes, values) >= FEWEST_PEOPLE
     if not shared.any() or shared[attribute.codes].mean() < 0.5:
         return too_fine
     return _lump_rare(attribute, shared)
 
 
-def _is_serial(study: Study, column: Column) -> bool:
-    numbers = column.numbers()
-    numbers = numbers[~np.isnan(numbers)]
-    distinct = len(pd.unique(numbers))
-    if distinct <= 10 or (numbers % 1).any():
-        return False
-    named = may_name_subject(column.name) or names_index(column.name)
-    return named or bool(distinct >= study.dataset.people and np.ptp(numbers) < 1.2 * distinct)
+def _is_serial(column: Column) -> bool:
+    """A few numbered sessions or devices are categories, even when they are named like an id."""
+    return len(pd.unique(column.numbers())) > MOST_UNBANDED_VALUES and numbers_rows(column)
 
 
 def _lump_rare(attribute: Attribute, shared: Numbers) -> Attribute:
@@ -218,7 +215,7 @@ def _gives_away_class(person: Ints, codes: Ints, label: Numbers) -> bool:
     """Whether a common value all but implies a class, as a field filled in after the event does."""
     counts = _crossed(codes, label)
     rows = counts.sum(axis=1, keepdims=True)
-    common = (people_in(person, codes, len(counts))[:, None] >= 50) & (rows >= 0.05 * len(codes))
+    common = (people_by(person, codes, len(counts))[:, None] >= 50) & (rows >= 0.05 * len(codes))
     unusual = counts.sum(axis=0) < 0.6 * len(codes)
     return bool((common & unusual & (counts >= 0.93 * rows)).any())
 

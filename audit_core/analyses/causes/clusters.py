@@ -16,11 +16,11 @@ from audit_core.analyses.causes.outcomes import (
     compare_parts,
     holding_equal,
     is_worse,
-    people_in,
     rates_of_parts,
     row_errors,
 )
 from audit_core.arrays import Bools
+from audit_core.data.census import people_by
 from audit_core.data.grouping import Attribute
 from audit_core.errors import NotApplicableError
 from audit_core.group import Group
@@ -76,7 +76,7 @@ def _make_up(study: Study, clusters: Attribute) -> pd.DataFrame:
     for column in (*data.attributes, *label, *candidates(study).spare):
         values = len(column.values)
         slot = clusters.codes * values + column.codes
-        crossed = people_in(data.person, slot, count * values).reshape(count, values)
+        crossed = people_by(data.person, slot, count * values).reshape(count, values)
         weighed = np.bincount(slot, weight, count * values).reshape(count, values)
         share = weighed / weighed.sum(axis=1, keepdims=True)
         everyone = weighed.sum(axis=0)
@@ -99,7 +99,7 @@ def _describe(
     study: Study, found: Clustering, clusters: Attribute, make_up: pd.DataFrame
 ) -> list[Record]:
     data = study.dataset
-    counts = people_in(data.person, clusters.codes, len(clusters.values))
+    counts = people_by(data.person, clusters.codes, len(clusters.values))
     telling = make_up[(make_up["surplus"] >= _TYPICAL) & (make_up["people"] >= FEWEST_PEOPLE)]
     # Three standard errors, so that a small cluster is not described by its luck.
     telling = telling[telling["surplus"] > 1.5 * (telling["share"] / telling["people"]) ** 0.5]

@@ -45,12 +45,6 @@ def holding_equal(trials: Trials, codes: Ints) -> Trials:
     return replace(trials, stratum=pd.factorize(stratum)[0])
 
 
-def people_in(person: Ints, codes: Ints, values: int) -> Ints:
-    """The number of different people under each code."""
-    pairs = pd.unique(person.astype(np.int64) * values + codes)
-    return np.bincount(pairs % values, minlength=values)
-
-
 def gap_records(gaps: pd.DataFrame) -> list[Record]:
     """The rows of a `gaps` table, with `None` for everyone else."""
     return [

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr
 
-from audit_core.analyses.causes.outcomes import harm, people_in
+from audit_core.analyses.causes.outcomes import harm
 from audit_core.arrays import Bools, Floats, Ints
+from audit_core.data.census import people_by
 from audit_core.measures.trials import Trials
 from audit_core.stats.verdicts import FEWEST_PEOPLE
 
@@ -31,7 +32,7 @@ def overlap(trials: Trials, inside: Bools, codes: Ints) -> Overlap:
     mine, theirs = (value_shares(trials, side, codes) for side in (inside, ~inside))
     met = (mine > 0) & (theirs > 0)
     shared = met[codes]
-    people = people_in(trials.person[shared], inside[shared].astype(np.intp), 2)
+    people = people_by(trials.person[shared], inside[shared].astype(np.intp), 2)
     return Overlap(float(np.minimum(mine, theirs).sum()), float(mine[met].sum()), int(people.min()))
 
 
@@ -54,7 +55,7 @@ def chance_of_shrinkage(before: Trials, after: Trials, inside: Bools, seed: int)
 
     shrinkage = _gaps(before, inside, block, blocks) - _gaps(after, inside, block, blocks)
     error = np.sqrt((blocks - 1) * shrinkage[1:].var())
-    freedom = min(blocks, *people_in(before.person, inside.astype(np.intp), 2)) - 1
+    freedom = min(blocks, *people_by(before.person, inside.astype(np.intp), 2)) - 1
     if not error > 0 or freedom < 1:
         return 1.0
     return float(stdtr(freedom, -shrinkage[0] / error))

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from audit_core.analyses.causes.outcomes import people_in
 from audit_core.arrays import Floats, Ints
+from audit_core.data.census import people_by
 from audit_core.data.dataset import Dataset
 from audit_core.data.grouping import Attribute
 from audit_core.group import MISSING
@@ -159,5 +159,5 @@ def equal_by_chance(features: Floats) -> bool:
 def shared_captures(data: Dataset, sets: Ints) -> Ints:
     """The rows whose very features also stand under another person."""
     rows = np.flatnonzero(sets >= 0)
-    people = people_in(data.person[rows], sets[rows], int(sets.max(initial=0)) + 1)
+    people = people_by(data.person[rows], sets[rows], int(sets.max(initial=0)) + 1)
     return rows[people[sets[rows]] > 1]

@@ -25,7 +25,6 @@ from audit_core.tasks.study import Study
 HORIZON = 4
 # The fall in error, as a share of today's, that makes collecting worth it.
 WORTHWHILE = 0.05
-OTHERS_PAY = "The other groups pay for some of that gain: their error rose as this one grew."
 _SHARES = np.array([0.1, 0.2, 0.35, 0.6])
 _FEWEST_SIZES = 4  # one more than the curve has parameters
 _MOST_GROWN_ALONE = 8

@@ -7,7 +7,6 @@ import pandas as pd
 
 from audit_core.analyses.plan.curves import (
     HORIZON,
-    OTHERS_PAY,
     WORTHWHILE,
     Curve,
     everyone_grows,
@@ -142,7 +141,7 @@ def _group_findings(curves: Sequence[Curve], metric: Metric) -> list[Finding]:
         f"{_projection(worst, metric)}."
     )
     if worst.others_pay:
-        text += f" {OTHERS_PAY}"
+        text += " The other groups pay for some of that gain: their error rose as this one grew."
     if others:
         text += f" More of their own would also help {listed([c.group.name for c in others])}."
     return [Finding("more_people_help_group", "low", text)]

@@ -86,7 +86,7 @@ def run(study: Study, progress: Progress) -> Evidence:
         tables["plan_budget"] = spent
         findings[:0] = say.budget(config.budget, spent)
         blocks[:0] = _budget_blocks(config.budget)
-    findings = findings or [say.NOSMALL_GROUPG_TO_COLLECT]
+    findings = findings or [say.NOTHING_TO_COLLECT]
     return Evidence(findings[0].text, findings, blocks, tables)
 
 

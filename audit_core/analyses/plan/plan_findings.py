@@ -16,7 +16,7 @@ from audit_core.results.wording import counted, formatted, listed
 from audit_core.stats.power import PROMISE
 from audit_core.stats.verdicts import FEWEST_PEOPLE, INCONCLUSIVE
 
-NOSMALL_GROUPG_TO_COLLECT = Finding(
+NOTHING_TO_COLLECT = Finding(
     "nothing_to_collect", "info", "No group is thin or below its share, so nobody need be added."
 )
 NO_CURVE_FOR_TARGET = Finding(
@@ -168,7 +168,7 @@ def target(table: pd.DataFrame, error: float, metric: Metric) -> Finding:
     if len(unknown):
         names = listed([group.name for group in unknown["group"]], _NAMED)
         sentences.append(
-            f"No curve was drawn for {names} (above {'it' if sentences else goal}):  "
+            f"No curve was drawn for {names} (above {'it' if sentences else goal}): "
             "join small or many groups with --merge."
         )
     return Finding("collect_for_target", "low", " ".join(sentences), weight=3.0)

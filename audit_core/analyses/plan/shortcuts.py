@@ -1,7 +1,6 @@
 """Two ways round recruiting: more captures of the same people, and merging small groups."""
 
 import math
-import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,6 +12,7 @@ from audit_core.data.grouping import Grouping, Partition
 from audit_core.group import Group
 from audit_core.measures.estimates import estimate_by_group, overall
 from audit_core.measures.trials import Trials
+from audit_core.results.option_words import option_words
 from audit_core.results.section import Finding
 from audit_core.results.wording import formatted, listed, people
 from audit_core.stats.verdicts import INCONCLUSIVE
@@ -89,13 +89,8 @@ def merge_findings(study: Study) -> Iterator[Finding]:
 
 def merge_option(column: str, values: list[str], earlier: dict[str, list[str]]) -> str:
     """As typed in a shell. Groups that `earlier` merges made are named by their parts."""
-
-    def escaped(text: str, separator: str) -> str:
-        return re.sub(rf"[\\{separator}]", r"\\\g<0>", text)
-
-    parts = ",".join(escaped(old, ",") for value in values for old in earlier.get(value, [value]))
-    setting = f"{escaped(column, ':')}:{escaped('+'.join(values), '=')}={parts}"
-    return f"--merge {shlex.quote(setting)}"
+    parts = [old for value in values for old in earlier.get(value, [value])]
+    return shlex.join(option_words("merge", {column: {"+".join(values): parts}}))
 
 
 def _merge_finding(study: Study, partition: Partition, groups: list[Group]) -> Finding:
