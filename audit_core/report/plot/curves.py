@@ -124,7 +124,9 @@ def _axis(
     found = numbers(frame[axis.column])
     # The diagonal is in view only if each axis also holds the other's values.
     held = np.append(found, numbers(frame[other.column])) if chart.diagonal else found
-    along = ruler(axis, held, bounds, zero=down and axis.format in ("percent", "count"))
+    # Shares that are all near the top, as on a good matcher's CMC curve, would be one flat line.
+    from_zero = axis.format == "count" or (axis.format == "percent" and not (held > 0.5).all())
+    along = ruler(axis, held, bounds, zero=down and from_zero)
     return along, along.place(np.where(np.isfinite(found), found, np.nan))
 
 
