@@ -26,7 +26,6 @@ from audit_core.results.wording import people, percent
 from audit_core.tasks.identification import Identification
 from audit_core.tasks.study import Study
 
-_SIZE_POINTS = 10
 _FIGURES: dict[str, Format] = {
     "size": "count",
     "estimate": "percent",
@@ -53,7 +52,7 @@ def run(study: Study, progress: Progress) -> Evidence:
     sizes, make_ups, findings = [], [], []
     for metric in (RANK1_ERROR, FPIR):
         lookalikes = _lookalikes(found, metric, galleries, progress)
-        sizes += _by_size(dataset, found, metric, lookalikes.count, progress)
+        sizes.append(pd.concat(_by_size(dataset, found, metric, lookalikes.count, progress)))
         for gallery, chances in zip(galleries, lookalikes.chances, strict=True):
             rows, told = gallery.judge(study, metric, chances)
             make_ups.append(rows)
@@ -88,7 +87,7 @@ def _by_size(
     dataset: Dataset, found: Identification, metric: Metric, lookalikes: Ints, progress: Progress
 ) -> Iterator[pd.DataFrame]:
     whole, grouping = found.gallery_size, dataset.grouping.without_intersections()
-    sizes = np.union1d(np.geomspace(2, whole, _SIZE_POINTS).round(), (whole + 1) // 2).astype(int)
+    sizes = np.ceil(whole / 2 ** np.arange((whole - 1).bit_length()))[::-1].astype(int)  # halvings
     for index, size in enumerate(sizes.tolist()):
         progress("Shrinking the gallery", index / len(sizes))
         trials = found.trials(metric, dataset, error_at_size(lookalikes, whole, size))

@@ -24,6 +24,7 @@ from audit_core.stats.verdicts import FEWEST_PEOPLE
 from audit_core.tasks.identification import Identification
 
 _SHARES = ["estimate", "low", "high", "expected"]
+_RATIOS = ["ratio", "ratio_low", "ratio_high"]
 _COUNTS = ["errors", "trials", "people"]
 
 
@@ -44,7 +45,7 @@ def mistaken_identities(dataset: Dataset, found: Identification) -> Evidence:
     tables = {"searches_mistaken": table, "searches_own_group": same}
 
     first = same[same["metric"] == same["metric"].iloc[0]]
-    leading = sorted(first.to_dict("records"), key=lambda row: row["expected"] - row["low"])
+    leading = sorted(first.to_dict("records"), key=_excess, reverse=True)
     findings = [
         Finding("mistaken_within_group", "info", _sentence(row), 3)
         for row in leading
@@ -62,8 +63,10 @@ def _matrix(
         rows = _shares(dataset, found, metric, make_up, np.full(len(make_up.probe), other))[1:]
         parts.append(rows.assign(other=[make_up.partition.groups[other]] * len(rows)))
     matrix = drawn_rows(pd.concat(parts, ignore_index=True))
-    matrix["ratio"] = matrix["estimate"] / matrix["expected"].where(matrix["expected"] > 0)
-    return matrix[["metric", "group", "other", *_SHARES, "ratio", *_COUNTS]]
+    expected = matrix["expected"].where(matrix["expected"] > 0)
+    matrix[_RATIOS] = matrix[["estimate", "low", "high"]].div(expected, axis=0).to_numpy()
+    matrix["own"] = matrix["group"] == matrix["other"]
+    return matrix[["metric", "group", "other", "own", *_SHARES, *_RATIOS, *_COUNTS]]
 
 
 def _shares(
@@ -79,6 +82,11 @@ def _shares(
     return estimate_by_group(trials, make_up.grouping).assign(expected=expected["estimate"])
 
 
+def _excess(row: Any) -> tuple[bool, float]:
+    """One that is proved comes before one that is only larger."""
+    return row["low"] > row["expected"], row["estimate"] - row["expected"]
+
+
 def _sentence(row: Any) -> str:
     error = "false identification" if row["metric"] == FPIR.name else "wrong first candidate"
     return (
@@ -90,16 +98,32 @@ def _sentence(row: Any) -> str:
 
 def _blocks() -> Iterator[Block]:
     yield Chart(
+        title="Are people mistaken for others of their own group?",
+        table="searches_mistaken",
+        where={"own": (True,)},
+        split=("attribute", "metric"),
+        kind="dots",
+        x=Axis(column="ratio", title="Times as often as by chance", format="ratio", reference=1),
+        y=Axis(column="group"),
+        low="ratio_low",
+        high="ratio_high",
+        people="people",
+        caption="1× is what the gallery's make-up alone would give. Only people who were mistaken "
+        "for somebody are counted, and the 95% intervals hold for this gallery only.",
+    )
+    yield Chart(
         title="Who is mistaken for whom",
         table="searches_mistaken",
         split=("attribute", "metric"),
         kind="heatmap",
         x=Axis(column="other", title="Mistaken for"),
         y=Axis(column="group", title="Searched for"),
-        value=Axis(column="ratio", title="Against chance", format="ratio"),
+        value=Axis(column="ratio", title="Ratio to chance", format="ratio", reference=1),
+        low="ratio_low",
+        high="ratio_high",
         people="people",
-        caption="1× is what the gallery's make-up alone would give; at 2×, mistakes land on that "
-        "group twice as often. The table has the intervals. At most the "
+        caption="At 2×, mistakes land on that group twice as often as its share of the gallery "
+        "would give. With few mistakes that can be luck: the table has the intervals. At most the "
         f"{MOST_GROUPS} largest groups are drawn.",
     )
     figures = {**dict.fromkeys(_SHARES, "percent"), **dict.fromkeys(_COUNTS, "count")}

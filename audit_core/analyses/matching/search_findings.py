@@ -9,7 +9,7 @@ from audit_core.data.dataset import Dataset
 from audit_core.measures.metrics import FNIR, FPIR
 from audit_core.measures.scores import allowed_errors
 from audit_core.results.section import Finding, Severity
-from audit_core.results.wording import counted, listed, number, people, percent
+from audit_core.results.wording import counted, listed, people, percent
 from audit_core.tasks.identification import Identification
 from audit_core.tasks.matching.capture_findings import MANY_COPIES, capture_findings, row_list
 
@@ -49,7 +49,7 @@ def search_findings(dataset: Dataset, found: Identification) -> Iterator[Finding
 
 def _threshold(found: Identification) -> Iterator[Finding]:
     matcher, probes = found.searches.enrolment.matcher, len(found.searches.rivals)
-    shown = number(matcher.direction.shown(found.threshold))
+    shown = f"{matcher.direction.shown(found.threshold):.6g}"
     if found.errors(FNIR).all():
         text = (
             f"At the threshold ({shown}) no search returns the right person, so only the rank-1 "

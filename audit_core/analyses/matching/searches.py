@@ -14,7 +14,7 @@ from audit_core.measures.sweep import sweep
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Stat, Stats, Table
 from audit_core.results.section import Evidence
-from audit_core.results.wording import counted, number, people, percent
+from audit_core.results.wording import counted, people, percent
 from audit_core.tasks.identification import Identification
 from audit_core.tasks.study import Study
 
@@ -36,8 +36,8 @@ def run(study: Study, progress: Progress) -> Evidence:
 def _cmc(dataset: Dataset, found: Identification) -> pd.DataFrame:
     """The share of searches with the mate at each rank or better."""
     rank = found.searches.rivals + 1.0
-    first = np.arange(1, min(_SHORTLIST, found.gallery_size) + 1)
-    ranks = np.union1d(first, np.geomspace(1, rank.max(), _RANK_POINTS).round())
+    first = np.arange(1.0, min(_SHORTLIST, found.gallery_size) + 1)
+    ranks = np.union1d(first, np.geomspace(1, rank.max(), _RANK_POINTS).round()).astype(float)
     trials = found.trials(RANK1_ERROR, dataset, rank > 1)
     curve = sweep(trials, -rank, -ranks[::-1], True, dataset.grouping.without_intersections())
     curve = curve.assign(rank=-curve["threshold"].astype(int)).rename(columns={"errors": "found"})
@@ -50,10 +50,10 @@ def _answer(found: Identification) -> str:
     rivals = found.searches.rivals
     text = (
         f"In a gallery of {people(found.gallery_size)}, the right one came first in "
-        f"{percent(np.mean(rivals == 0))} of {counted(len(rivals), 'search', 'searches')}"
+        f"{percent((rivals == 0).mean())} of {counted(len(rivals), 'search', 'searches')}"
     )
     if rivals.any() and found.gallery_size > 2 * _SHORTLIST:
-        text += f", and among the first {_SHORTLIST} in {percent(np.mean(rivals < _SHORTLIST))}"
+        text += f", and among the first {_SHORTLIST} in {percent((rivals < _SHORTLIST).mean())}"
     return f"{text}."
 
 
@@ -71,7 +71,7 @@ def _stats(found: Identification) -> Stats:
             ),
             Stat(
                 label="Threshold",
-                value=number(matcher.direction.shown(found.threshold)),
+                value=f"{matcher.direction.shown(found.threshold):.6g}",
                 help=f"In {matcher.units}{rule}.",
             ),
             Stat(
