@@ -42,6 +42,10 @@ TASKS: tuple[str, ...] = get_args(Task)
 MODELS = ("linear", "knn", "forest", "boosting", "svm", "pocket", "baseline")
 # False accept cost, false reject cost.
 COST_PRESETS = {"retail": (1.0, 10.0), "high-security": (1000.0, 1.0)}
+MATCHERS = ("verify", "identify")
+_OPERATING_POINTS = ("threshold", "target_fmr", "target_fpir", "least_cost")
+# Of each set, at most one may be given.
+_RIVALS = (("subject", "no_subject"), _OPERATING_POINTS)
 
 _SINGULAR_OPTIONS = {
     "groups": "group",
@@ -58,6 +62,22 @@ _SINGULAR_OPTIONS = {
 def option_name(field: str) -> str:
     """The command-line option that sets a field."""
     return "--" + _SINGULAR_OPTIONS.get(field, field.replace("_", "-"))
+
+
+def rivals_of(field: str) -> list[str]:
+    """The fields that cannot be set together with this one."""
+    return [rival for fields in _RIVALS if field in fields for rival in fields if rival != field]
+
+
+def is_set(value: Any) -> bool:
+    """A threshold of 0 is set; a flag that is off is not."""
+    return value is not None and value is not False
+
+
+def task_defaults(task: str | None) -> dict[str, Any]:
+    """The defaults that follow from the task alone."""
+    matcher = task in MATCHERS
+    return {"metric": "cosine" if matcher else "euclidean", "scale": not matcher}
 
 
 def model_name(model: Any) -> str:
@@ -209,13 +229,7 @@ class AuditConfig(BaseModel):
     def _check_conflicts(self) -> Self:
         if self.subject is not None and self.no_subject:
             raise AuditError("Give --subject or --no-subject, not both.")
-        operating_points = {
-            "threshold": self.threshold is not None,
-            "target_fmr": self.target_fmr is not None,
-            "target_fpir": self.target_fpir is not None,
-            "least_cost": self.least_cost,
-        }
-        given = [option_name(field) for field, is_set in operating_points.items() if is_set]
+        given = [option_name(field) for field in _OPERATING_POINTS if is_set(getattr(self, field))]
         if len(given) > 1:
             raise AuditError(f"{' and '.join(given)} each set the threshold. Give only one.")
         return self

@@ -56,7 +56,8 @@ class Analysis:
     def run(self, study: Study, progress: Progress) -> Section:
         reason = self.obstacle(study.dataset)
         if reason is None:
-            progress(self.title, 0.0)
+            # A standing analysis may yet find nothing to say, and then the result never names it.
+            progress(self.title if self.optional else "Gathering the evidence", 0.0)
             try:
                 evidence = import_module(f"{__package__}.{self.module}").run(study, progress)
                 return Section(self.name, self.page, self.title, evidence)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from hashlib import sha256
+from os import PathLike
 
 import numpy as np
 
 from audit_core.arrays import Floats, Ints
-from audit_core.config import AuditConfig
+from audit_core.config import MATCHERS, AuditConfig
 from audit_core.data import oddities
 from audit_core.data.boxes import box_overlaps
 from audit_core.data.census import take_census
@@ -18,16 +20,16 @@ from audit_core.data.give_aways import check_give_aways
 from audit_core.data.labels import labels_of
 from audit_core.data.people_table import JoinedColumn, PeopleTable, read_people
 from audit_core.data.populations import (
-    is_built_in,
     load_population,
     match_population,
     shares_by_group,
 )
 from audit_core.data.reading import read_embeddings
-from audit_core.data.role_checks import MATCHERS, columns_with_roles, resolve_roles, subject_columns
+from audit_core.data.reading.files import load
+from audit_core.data.role_checks import columns_with_roles, resolve_roles, subject_columns
 from audit_core.data.side_files import Attachments, side_file
 from audit_core.data.subjects import code_subjects, require_subject_choice, without_absent
-from audit_core.data.table import Coded, InputTable, Note
+from audit_core.data.table import Coded, FileRecord, InputTable, Note, Upload
 from audit_core.errors import AuditError
 from audit_core.group import MISSING
 from audit_core.results.wording import people as count_people
@@ -48,7 +50,8 @@ def build_dataset(
         require_subject_choice(table, dict(columns_with_roles(config)))
 
     exclusions = exclude_rows(table, config, subjects)
-    embeddings = _embeddings(config, attachments, table, exclusions.keep)
+    embeddings, embedding_files = _embeddings(config, attachments, table, exclusions.keep)
+    table = replace(table, files=(*table.files, *embedding_files))
     used, subjects = _kept(table, subjects, exclusions.keep)
     used = replace(used, excluded=exclusions.counts, notes=(*table.notes, *exclusions.notes))
     data = _with_populations(_assemble(used, config, subjects, people, embeddings), attachments)
@@ -137,11 +140,13 @@ def _with_populations(data: Dataset, attachments: Attachments) -> Dataset:
     if not config.population:
         return data
     census, sources, matches, shares = take_census(data), dict(config.population), {}, {}
+    files = list(data.intake.files)
     for partition in data.grouping.single:
         if (column := partition.columns[0]) in sources:
             groups = [group[column] for group in partition.groups]
             population = load_population(sources[column], groups, attachments)
-            if isinstance(sources[column], str) and not is_built_in(str(sources[column])):
+            if population.files:
+                files += population.files
                 # The shares themselves repeat the audit anywhere, and name nobody's folders.
                 sources[column] = dict(population.shares)
             names = config.population_names.get(column, {})
@@ -149,6 +154,7 @@ def _with_populations(data: Dataset, attachments: Attachments) -> Dataset:
             people = dict(zip(groups, census.people_in(partition).tolist(), strict=True))
             shares[column] = shares_by_group(matches[column], people)
     config = config.replace(population=sources)
+    data = replace(data, intake=replace(data.intake, files=tuple(dict.fromkeys(files))))
     return replace(data, config=config, populations=shares, population_matches=matches)
 
 
@@ -184,14 +190,18 @@ def _notes_on(
 
 def _embeddings(
     config: AuditConfig, attachments: Attachments, table: InputTable, keep: Ints | None
-) -> Floats | None:
+) -> tuple[Floats | None, list[FileRecord]]:
     if config.embeddings is None:
-        return None
-    embeddings = read_embeddings(side_file(config.embeddings, "--embeddings", attachments))
+        return None, []
+    source, files = side_file(config.embeddings, "--embeddings", attachments), []
+    if isinstance(source, str | PathLike | Upload):
+        source = load(source)
+        files.append(FileRecord(source.name, sha256(source.content).hexdigest(), "embeddings"))
+    embeddings = read_embeddings(source)
     table_rows = len(table.row_numbers)
     if table.excluded and len(embeddings) == table_rows + sum(table.excluded.values()):
         embeddings = embeddings[table.row_numbers - 1]  # a DataFrame's blank rows have one too
-    return embedding_rows(embeddings, table_rows, keep)
+    return embedding_rows(embeddings, table_rows, keep), files
 
 
 def _require_no_features(config: AuditConfig) -> None:

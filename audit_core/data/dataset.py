@@ -1,7 +1,7 @@
 """A table whose columns have roles: the input of every task."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -33,7 +33,7 @@ class Intake:
             "rows_used": self.rows_used,
             "people": self.people,
             "excluded": [{"reason": why, "rows": rows} for why, rows in self.excluded.items()],
-            "files": [{"name": file.name, "sha256": file.sha256} for file in self.files],
+            "files": [{k: v for k, v in asdict(file).items() if v} for file in self.files],
         }
 
 

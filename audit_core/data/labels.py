@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from audit_core.arrays import Bools, Ints, Numbers
-from audit_core.config import AuditConfig
+from audit_core.config import MATCHERS, AuditConfig
 from audit_core.data.coding import (
     categories,
     find_value,
@@ -21,7 +21,7 @@ from audit_core.data.coding import (
 from audit_core.data.groups import attribute_of
 from audit_core.data.limits import MAX_CLASSES
 from audit_core.data.notes import quoted, spelling_notes
-from audit_core.data.role_checks import MATCHERS, is_quantity
+from audit_core.data.role_checks import is_quantity
 from audit_core.data.spelling import label_key, spelling_key, unify
 from audit_core.data.table import Coded, Column, InputTable, Note
 from audit_core.errors import AuditError

@@ -10,8 +10,7 @@ import pandas as pd
 from audit_core.arrays import Floats, Ints
 from audit_core.config import AuditConfig
 from audit_core.data.coding import recode
-from audit_core.data.reading import read_table
-from audit_core.data.side_files import Attachments, side_file
+from audit_core.data.side_files import Attachments, advice_for_side_file, read_side_table
 from audit_core.data.table import Coded, Column, InputTable
 from audit_core.errors import AuditError
 
@@ -79,7 +78,7 @@ class PeopleTable:
         return replace(
             table,
             columns=(*table.columns, *added),
-            files=(*table.files, *self.table.files),
+            files=(*table.files, *(replace(file, role="people") for file in self.table.files)),
             notes=(*table.notes, *notes),
         )
 
@@ -98,6 +97,8 @@ class PeopleTable:
 
 
 def read_people(config: AuditConfig, attachments: Attachments) -> PeopleTable:
-    # The options for reading describe the main file; this one may be saved quite differently.
-    table = read_table(side_file(config.people, "--people", attachments), AuditConfig())
-    return PeopleTable(table, table.find(config.people_id or str(config.subject), "--people-id"))
+    table = read_side_table(config.people, "--people", attachments)
+    with advice_for_side_file("--people"):
+        return PeopleTable(
+            table, table.find(config.people_id or str(config.subject), "--people-id")
+        )

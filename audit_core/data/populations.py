@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
-from audit_core.config import AuditConfig
 from audit_core.data.coding import find_value, require_value
-from audit_core.data.column_names import words
+from audit_core.data.column_names import mentions, words
 from audit_core.data.dataset import PopulationMatch
 from audit_core.data.notes import quoted
-from audit_core.data.reading import read_table
-from audit_core.data.side_files import Attachments, side_file
+from audit_core.data.side_files import Attachments, read_side_table
+from audit_core.data.spelling import unify
+from audit_core.data.table import FileRecord, InputTable
 from audit_core.errors import AuditError
 from audit_core.group import MISSING
 
@@ -26,6 +26,7 @@ class Population:
     shares: Mapping[str, float]
     # For each group, other names for it or for a part of it, parted by commas.
     aliases: Mapping[str, str] = field(default_factory=dict)
+    files: tuple[FileRecord, ...] = ()
 
 
 _ASIAN = "East Asian, Southeast Asian, South East Asian, South Asian, Indian, Chinese"
@@ -78,6 +79,7 @@ POPULATIONS = {
         },
     ),
 }
+_EVERYONE = ("total", "all", "everyone", "overall", "both")
 _COMMON_ALIASES = ("f, female, woman, women", "m, male, man, men")
 
 
@@ -105,7 +107,9 @@ def load_population(
             f"There is no population {source!r}. Give --population one of "
             f"{', '.join([*POPULATIONS, UNIFORM])}, or a file of names and shares."
         )
-    return load_population(_read_shares(source, attachments), groups, attachments)
+    table = read_side_table(source, "--population", attachments)
+    population = load_population(_read_shares(table, source), groups, attachments)
+    return replace(population, files=(replace(table.files[0], role="population"),))
 
 
 def match_population(
@@ -176,10 +180,9 @@ def _normalised(shares: Mapping[str, float]) -> dict[str, float]:
     return dict(shares) if math.isclose(total, 1) else {n: s / total for n, s in shares.items()}
 
 
-def _read_shares(name: str, attachments: Attachments) -> dict[str, float]:
-    table = read_table(side_file(name, "--population", attachments), AuditConfig())
-    groups, *others = table.columns
-    numeric = [column for column in others if column.kind == "number"]
+def _read_shares(table: InputTable, name: str) -> dict[str, float]:
+    groups = next((column for column in table.columns if column.kind == "text"), table.columns[0])
+    numeric = [c for c in table.columns if c.kind == "number" and c is not groups]
     if not numeric:
         raise AuditError(
             f"The --population file {Path(name).name!r} needs two columns: each group's name, "
@@ -188,5 +191,11 @@ def _read_shares(name: str, attachments: Attachments) -> dict[str, float]:
     names, values = groups.text(), numeric[-1].numbers()
     for row in table.row_numbers[(names.codes < 0) | np.isnan(values)][:1]:
         raise AuditError(f"Row {row} of the --population file lacks a name or a share. Fill it in.")
-    totals = np.bincount(names.codes, values, len(names.values))
-    return dict(zip(names.values, totals.tolist(), strict=True))
+    spellings, (codes,), _ = unify([names], label=False)
+    shares = dict(zip(spellings, np.bincount(codes, values).tolist(), strict=True))
+    # A census table often opens with everyone, whom the other rows then add up to.
+    return {
+        group: share
+        for group, share in shares.items()
+        if not (mentions(group, _EVERYONE) and math.isclose(2 * share, values.sum(), rel_tol=0.02))
+    }

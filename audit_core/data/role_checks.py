@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from audit_core.config import AuditConfig, Task, option_name
+from audit_core.config import AuditConfig, Task, option_name, task_defaults
 from audit_core.data.coding import is_continuous
 from audit_core.data.table import Column, InputTable
 from audit_core.errors import AuditError
 
 MOST_NUMERIC_CLASSES = 20
-MATCHERS = ("verify", "identify")
 
 _ONE_COLUMN = ("subject", "other_subject", "session", "label")
 _SEVERAL_COLUMNS = ("groups", "predictions", "scores", "qualities", "true_box", "predicted_box")
@@ -55,8 +54,7 @@ def resolve_roles(table: InputTable, config: AuditConfig) -> AuditConfig:
     task = config.task or infer_task(table, config)
     config = config.replace(
         task=task,
-        metric=config.metric or ("cosine" if task in MATCHERS else "euclidean"),
-        scale=task not in MATCHERS if config.scale is None else config.scale,
+        **{f: value for f, value in task_defaults(task).items() if getattr(config, f) is None},
         bins={column: sorted(set(edges)) for column, edges in config.bins.items()},
     )
     _check_needs(config)

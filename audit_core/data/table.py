@@ -23,6 +23,7 @@ class Upload:
 class FileRecord:
     name: str
     sha256: str
+    role: str | None = None  # the setting that names it, unless it is the table itself
 
 
 @dataclass(frozen=True)

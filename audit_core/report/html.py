@@ -20,11 +20,15 @@ from audit_core.report.config_file import to_toml
 from audit_core.report.literal import terminal_text
 from audit_core.report.plot import lay_out
 from audit_core.report.plot.marks import Room
+from audit_core.report.release import release
 from audit_core.report.svg import NARROW, to_svg
 from audit_core.report.views import (
+    Views,
     display_frame,
     figure_columns,
     full_title,
+    has_gap,
+    is_crossed,
     leading_rows,
     shared_blocks,
     view_title,
@@ -34,11 +38,13 @@ from audit_core.report.views import (
 from audit_core.results import wording
 from audit_core.results.blocks import Block, Chart, Table
 from audit_core.results.result import Result
-from audit_core.results.section import Page, Section
+from audit_core.results.section import Finding, Page, Section
 
 MOST_VIEWS = 12
 MOST_ROWS = 60
-_FIRST_FINDINGS, _FIRST_PAGE_CHARACTERS = 5, 1400
+_FIRST_FINDINGS = 5
+# The first printed page's room for checks and findings, in lines of so many characters.
+_FIRST_PAGE_LINES, _LINE = 23, 76
 # In the order of the report. How the file was read comes after the method.
 _PARTS: dict[Page, str] = {
     "errors": "Whom does it fail?",
@@ -74,6 +80,7 @@ class _Exhibit:
     block: Block
     shown: list[_Drawing] | list[_Listing]
     total: int = 0
+    unfolded: int = 0  # views of a chart
 
 
 def to_html(result: Result) -> str:
@@ -96,10 +103,9 @@ def _page(result: Result, address: str) -> str:
         lstrip_blocks=True,
         finalize=_printable,
     )
-    environment.filters |= {"sentence_case": sentence_case, "counted": wording.counted}
-    environment.filters |= {
-        "listed": wording.listed,
-    }
+    environment.filters |= {f.__name__: f for f in (sentence_case, wording.counted, wording.listed)}
+    fitness, counts = release(result), outcome.verdict_counts(result)
+    main, further = _divided(result.findings, [c.text for c in fitness.checks] if fitness else [])
     colours = group_colours(result)
     anchors = {section.name: f"evidence-{n}" for n, section in enumerate(result.sections, 1)}
     parts = {
@@ -114,12 +120,15 @@ def _page(result: Result, address: str) -> str:
         parts={title: sections for title, sections in parts.items() if sections},
         exhibits=lambda section: _exhibits(section, result, colours),
         outcome=outcome.outcome(result),
-        counts=outcome.verdict_counts(result),
+        counts=counts,
+        judged=any(counts.values()),
         task=outcome.task_words(result),
         extent=outcome.extent(result),
         source=outcome.source_name(result),
         severities=outcome.SEVERITY_WORDS,
-        first_findings=_first_findings(result),
+        release=fitness,
+        main_findings=main,
+        further_findings=further,
         metrics=_metrics(result),
         toml=to_toml(result.config).splitlines(),
         command=command_line(outcome.table_files(result) or ["FILE"], result.config),
@@ -131,10 +140,17 @@ def _printable(value: Any) -> Any:
     return terminal_text(value) if type(value) is str else value
 
 
-def _first_findings(result: Result) -> int:
-    """As many as leave room on the first printed page for what the verdicts mean."""
-    lengths = accumulate(len(finding.text) for finding in result.findings[:_FIRST_FINDINGS])
-    return max(1, sum(length <= _FIRST_PAGE_CHARACTERS for length in lengths))
+def _divided(findings: list[Finding], quoted: list[str]) -> tuple[list[Finding], list[Finding]]:
+    """Of the findings not yet quoted, those that fit on the first printed page, and the rest."""
+
+    def lines(text: str) -> int:
+        return len(text) // _LINE + 2  # with the space around it
+
+    rest = [finding for finding in findings if finding.text not in quoted]
+    room = _FIRST_PAGE_LINES - sum(map(lines, quoted))
+    used = accumulate(lines(finding.text) for finding in rest[:_FIRST_FINDINGS])
+    fitting = max(1, sum(total <= room for total in used))
+    return rest[:fitting], rest[fitting:]
 
 
 def _metrics(result: Result) -> list[Metric]:
@@ -149,11 +165,18 @@ def _exhibits(section: Section, result: Result, colours: Colours) -> Iterator[_E
         elif found := worst_first(views(block, result.shared_tables), result.tables.get("gaps")):
             first = found[:MOST_VIEWS]
             if isinstance(block, Chart):
-                yield _Exhibit(
-                    block, [_drawing(block, *view, colours) for view in first], len(found)
-                )
+                drawings = [_drawing(block, *view, colours) for view in first]
+                yield _Exhibit(block, drawings, len(found), _unfolded(block, first))
             else:
                 yield _Exhibit(block, [_listing(block, *view) for view in first], len(found))
+
+
+def _unfolded(chart: Chart, found: Views) -> int:
+    """Charts with verdicts carry the main result. Intersections stay folded, but for a gap."""
+    leading = found[: 4 if chart.note else 2]
+    return max(
+        1, sum(not is_crossed(label) or bool(has_gap(rows).any()) for label, rows in leading)
+    )
 
 
 def _drawing(

@@ -105,6 +105,9 @@ class Exclusion(_Open):
 class InputFile(_Open):
     name: str
     sha256: str
+    role: str | None = Field(
+        None, description="people, embeddings or population; none for a table."
+    )
 
 
 class Input(_Open):

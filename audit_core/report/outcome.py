@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from audit_core.report.cells import VERDICT_WORDS
+from audit_core.report.release import useless
 from audit_core.results.result import Result
 from audit_core.results.section import Severity
 from audit_core.results.wording import counted, listed, people
@@ -44,8 +45,16 @@ def outcome(result: Result) -> Outcome:
     total = sum(counts.values())
     of_all = f"of {counted(total, 'comparison')} between groups"
     if counts["gap"]:
-        detail = f"A gap was proved in {counts['gap']:,} {of_all}."
+        unsettled = f", and {counts['inconclusive']:,} could not be settled"
+        detail = f"A gap was proved in {counts['gap']:,} {of_all}"
+        detail += f"{unsettled if counts['inconclusive'] else ''}."
         return Outcome("gap", "Some groups fare worse than others", detail)
+    if useless(result):
+        detail = "No gap was proved, but a model that fails everybody has none to show."
+        return Outcome("gap", "A model does little better than guessing", detail)
+    if any(finding.code == "target_fmr_missed" for finding in result.findings):
+        detail = "No gap between groups was proved, but the threshold does not protect them all."
+        return Outcome("gap", "Some groups miss the target false match rate", detail)
     serious = any(finding.severity == "high" for finding in result.findings)
     warning = " Read the serious findings before relying on this." if serious else ""
     if counts["inconclusive"]:
@@ -84,9 +93,7 @@ def extent(result: Result) -> str:
 
 def table_files(result: Result) -> list[str]:
     """The audited files, without those that an option names."""
-    side = (result.config.get("people"), result.config.get("embeddings"))
-    names = [file["name"] for file in result.input["files"]]
-    return [name for name in names if name not in side] or names[:1]
+    return [file["name"] for file in result.input["files"] if not file.get("role")]
 
 
 def source_name(result: Result) -> str:

@@ -14,6 +14,7 @@ from audit_core.measures.metrics import METRICS
 from audit_core.report.cells import VERDICT_WORDS, sentence_case, verdict_words, words
 from audit_core.report.literal import terminal_text
 from audit_core.report.outcome import SEVERITY_WORDS, extent, outcome, source_name, task_words
+from audit_core.report.release import release
 from audit_core.report.views import (
     display_frame,
     figure_columns,
@@ -40,13 +41,14 @@ _REST = "--json, --xlsx and --html have the rest."
 
 def to_text(result: Result, width: int = 100, colour: bool = False) -> str:
     """The outcome, the findings, the judged rates with their verdicts, and each answer."""
-    summary = outcome(result)
+    summary, fitness = outcome(result), release(result)
     parts = [
         _text(f"Evenfold audit of {source_name(result)}", "bold"),
         _text(f"Task: {task_words(result)}. {extent(result)}."),
         _text(""),
         _text(f"{summary.headline}.", _STYLES.get(summary.state, "bold")),
         _text(summary.detail),
+        *([_text(f"{fitness.question} {fitness.answer}")] if fitness else []),
         *_findings(result.findings),
         *(_rates(result) if "rates" in result.tables else _representation(result)),
         *_answers(result.sections),

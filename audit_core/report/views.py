@@ -108,12 +108,17 @@ def worst_first(found: Views, gaps: pd.DataFrame | None) -> Views:
 
     def rank(view: int) -> tuple[bool, bool, bool]:
         label = found.labels[view]
-        crossed = " × " in label.get(_ATTRIBUTE, "") or label.get("group", "").count(" = ") > 1
+        crossed = is_crossed(label)
         has_own = bool(own[found.rows[view]].any())
         return not has_own, crossed, not flagged & {label.get(_ATTRIBUTE), label.get("group")}
 
     order = sorted(range(len(found)), key=rank)
     return Views([found.labels[i] for i in order], [found.rows[i] for i in order], found.table)
+
+
+def is_crossed(label: Mapping[str, str]) -> bool:
+    """Whether a view is of an intersection of attributes."""
+    return " × " in label.get(_ATTRIBUTE, "") or label.get("group", "").count(" = ") > 1
 
 
 def has_gap(frame: pd.DataFrame) -> Bools:

@@ -10,7 +10,7 @@ import pandas as pd
 import streamlit as st
 
 from audit_core.audit import Audit
-from audit_core.data.role_checks import MATCHERS
+from audit_core.config import MATCHERS
 from audit_core.group import EVERYONE
 from audit_core.measures.costs import FALSE_ACCEPTS, FALSE_REJECTS, cost_curve
 from audit_core.measures.metrics import EXPECTED_COST, METRICS, Metric

@@ -1,13 +1,16 @@
+import hashlib
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from audit_core import run_audit
+from audit_core.analyses.registry import ANALYSES
 from tests.report.builders import PREDICTIONS, guesses
 
 ROLES = "--subject id --label truth --prediction guess --group site"
@@ -153,3 +156,46 @@ def test_a_closed_pipe_does_not_change_the_exit_code(evenfold):
     run = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, env=environment)
     os.close(writer)
     assert (run.returncode, b"Error" in run.stderr.replace(b"Errors", b"")) == (0, False)
+
+
+def test_a_gate_passed_by_a_guessing_model_says_that_it_guesses(evenfold):
+    guesses({"a": 100, "b": 100}).to_csv("gap.csv", index=False)
+    run = evenfold(f"{AUDIT} --fail-on gap")
+    last = run.err.splitlines()[-1]
+    assert run.code == 0
+    assert last.startswith("--fail-on gap: passed")
+    assert "little better than guessing" in last
+    assert "A model does little better than guessing." in run.out
+
+
+def test_progress_names_no_section_that_the_result_lacks(evenfold):
+    run = evenfold(AUDIT)
+    absent = {analysis.title for analysis in ANALYSES if analysis.title not in run.out}
+    assert "Models compared" in absent
+    assert absent.isdisjoint(run.err.splitlines())
+
+
+def test_a_threshold_of_zero_replaces_the_target_in_the_configuration(evenfold):
+    table = guesses({"a": 10, "b": 10})
+    table.assign(guess=table["guess"] * 4 - 2).to_csv("gap.csv", index=False)
+    Path("a.toml").write_text("least_cost = true")
+    line = "audit gap.csv --label truth --score guess --config a.toml --threshold 0 --json -"
+    config = json.loads(evenfold(line).out)["config"]
+    assert (config["threshold"], config["least_cost"]) == (0, False)
+
+
+def test_every_file_that_was_read_has_its_hash_recorded(evenfold):
+    table = guesses({"a": 1, "b": 1}, 20)
+    table[["id", "truth"]].to_csv("rows.csv", index=False)
+    table[["id", "site"]].to_csv("people.csv", index=False)
+    np.save("vectors.npy", np.random.default_rng(0).normal(size=(len(table), 3)))
+    Path("shares.csv").write_text("site,share\na,0.3\nb,0.7\n")
+    run = evenfold(
+        "audit rows.csv --subject id --label truth --group site --people people.csv "
+        "--embeddings vectors.npy --population site=shares.csv --json - --html r.html"
+    )
+    names = ["rows.csv", "people.csv", "vectors.npy", "shares.csv"]
+    assert {file["name"]: file["sha256"] for file in json.loads(run.out)["input"]["files"]} == {
+        name: hashlib.sha256(Path(name).read_bytes()).hexdigest() for name in names
+    }
+    assert "evenfold audit rows.csv --" in Path("r.html").read_text(encoding="utf-8")

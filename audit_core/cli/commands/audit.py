@@ -12,6 +12,7 @@ from audit_core.errors import AuditError
 from audit_core.report.config_file import to_toml
 from audit_core.report.json_result import to_json
 from audit_core.report.outcome import outcome, task_words, verdict_counts
+from audit_core.report.release import release
 from audit_core.report.workbook import to_csv, to_workbook
 from audit_core.results.wording import counted
 
@@ -82,9 +83,13 @@ def _gate(audit: Audit, fail_on: str) -> int:
             "Give it errors to judge and a --group with two values, or leave it out."
         )
     failed = counts["gap"] or (fail_on == "inconclusive" and counts["inconclusive"])
-    tell(
+    line = (
         f"--fail-on {fail_on}: {'failed' if failed else 'passed'}, with "
         f"{counted(counts['gap'], 'gap')}, {counts['inconclusive']:,} inconclusive and "
         f"{counts['within_tolerance']:,} within tolerance."
     )
+    # The gate reads verdicts alone, so a pass must not be taken for more than it is.
+    if not failed and (fitness := release(audit)) and not fitness.cleared:
+        line += f" {outcome(audit).headline}. Fit to release? {fitness.answer}"
+    tell(line)
     return GATE_FAILED if failed else 0

@@ -51,7 +51,7 @@ def _inspection(table: InputTable, suggested: AuditConfig, command: str) -> dict
     }
     return {
         "format": 1,
-        "files": [asdict(file) for file in table.files],
+        "files": [{"name": file.name, "sha256": file.sha256} for file in table.files],
         "layout": dict(table.layout),
         "sheets": list(table.sheets),
         "rows": len(table.row_numbers),

@@ -1,0 +1,80 @@
+import html
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from audit_core import AuditConfig, run_audit
+from audit_core.report.command import command_line
+from audit_core.report.json_result import from_json, to_json
+from audit_core.report.outcome import outcome
+from audit_core.report.release import release
+from tests.report.builders import PREDICTIONS, audit_of, guesses
+
+
+def matcher_audit(false_matches, people=2000, **settings):
+    """Each person has a genuine trial and, with one other person of their site, an impostor one."""
+    rng, parts = np.random.default_rng(0), []
+    for site, count in false_matches.items():
+        ids = np.array([f"{site}{n}" for n in range(people)])
+        impostor = rng.uniform(0, 0.1, people // 2) + (np.arange(people // 2) < count)
+        parts.append(pd.DataFrame({"one": ids, "other": ids, "score": 2.0, "site": site}))
+        parts.append(
+            pd.DataFrame({"one": ids[::2], "other": ids[1::2], "score": impostor, "site": site})
+        )
+    roles = {"subject": "one", "other_subject": "other", "scores": "score", "groups": "site"}
+    target = sum(false_matches.values()) / (len(false_matches) * people // 2)
+    return run_audit(pd.concat(parts), AuditConfig(**roles, target_fmr=target, **settings))
+
+
+@pytest.mark.parametrize(
+    ("wrong", "people", "settings", "answer"),
+    [
+        ({"a": 10, "b": 60}, 200, {}, "Not on this evidence: a gap between groups is proved."),
+        ({"a": 2, "b": 2}, 20, {}, "Not known: a gap between groups is not ruled out."),
+        ({"a": 2, "b": 2}, 20, {"groups": []}, "Not known: no groups were compared."),
+        ({"a": 100, "b": 100}, 200, {}, "Not on this evidence: it is close to guessing;"),
+        ({"a": 1000, "b": 1000}, 4000, {}, "Yes, for people like these, if you accept"),
+    ],
+)
+def test_only_groups_shown_to_fare_alike_clear_a_release(wrong, people, settings, answer):
+    found = release(audit_of(wrong, people, **settings))
+    assert found.answer.startswith(answer)
+    assert found.cleared == answer.startswith("Yes")
+
+
+def test_an_audit_of_a_data_set_alone_says_nothing_of_a_release():
+    audit = run_audit(guesses({"a": 1, "b": 1}, 10), AuditConfig(subject="id", groups="site"))
+    assert release(audit) is None
+    assert "release" not in audit.to_html()
+
+
+def test_the_first_page_answers_for_the_target_and_gives_the_overall_errors():
+    audit = matcher_audit({"a": 2, "b": 38})
+    first_page = html.unescape(audit.to_html()).partition('id="overview"')[0]
+    assert "Is the model fit to release at a false match rate of 2.0%?" in first_page
+    assert "a group misses the target" in first_page
+    assert "How often two different people are accepted as one: 2.0%" in first_page
+    assert release(from_json(to_json(audit))) == release(audit)
+
+
+def test_a_missed_target_is_the_outcome_when_no_gap_is_proved():
+    audit = matcher_audit({"a": 2, "b": 38}, tolerance=100)
+    assert "gap" not in set(audit.tables["gaps"]["verdict"])
+    assert outcome(audit).headline == "Some groups miss the target false match rate"
+
+
+def test_of_several_models_those_without_a_gap_are_named():
+    table = guesses({"a": 1000, "b": 1000}, 4000).assign(
+        uneven=guesses({"a": 100, "b": 1000}, 4000)["guess"]
+    )
+    found = release(run_audit(table, PREDICTIONS.replace(predictions=["guess", "uneven"])))
+    assert found.question == "Is each of the 2 models fit to release?"
+    assert found.checks[-1].text.endswith("within tolerance only with guess.")
+
+
+def test_the_command_to_repeat_an_audit_leaves_out_the_defaults_of_its_task():
+    line = command_line(["t.csv"], audit_of({"a": 1, "b": 1}, 10).config)
+    assert not {"--metric", "--scale", "--negligible"} & set(line.split())
+    assert "--no-scale" in command_line(["t.csv"], AuditConfig(task="classify", scale=False))
+    assert "--scale" in command_line(["t.csv"], AuditConfig(task="verify", scale=True))
