@@ -16,6 +16,7 @@ from audit_core import __version__
 from audit_core.analyses.registry import ANALYSES
 from audit_core.config import AuditConfig
 from audit_core.data.assembly import build_dataset
+from audit_core.data.dataset import Dataset
 from audit_core.data.reading import Source, read_table
 from audit_core.data.table import Upload
 from audit_core.errors import AuditError
@@ -108,6 +109,11 @@ def run_audit(
     config = config or AuditConfig()
     progress("Reading the table", 0.0)
     dataset = build_dataset(read_table(source, config), config, attachments)
+    return audit_dataset(dataset, progress)
+
+
+def audit_dataset(dataset: Dataset, progress: Progress = silent) -> Audit:
+    """The rest of `run_audit`, once the columns have their roles."""
     return _analyse(conduct(dataset, progress), progress)
 
 

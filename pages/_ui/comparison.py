@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from audit_core.audit import Audit, load_audit
+from audit_core.audit import Audit
 from audit_core.data.table import Upload
 from audit_core.report.diff import diff
-from pages._ui import sections, text
+from pages._ui import admission, sections, text
 from pages._ui.controls import take_files
 from pages._ui.workspace import Workspace
 
 
 def draw(workspace: Workspace, audit: Audit) -> None:
     def keep(files: list[Upload]) -> None:
-        workspace.earlier = files[0].name, load_audit(files[0])
+        workspace.earlier = files[0].name, admission.reopen_result(files[0])
 
     label = "An earlier result (JSON), to see which groups got better or worse"
     take_files(workspace, "earlier", label, keep, type="json")

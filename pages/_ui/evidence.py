@@ -125,5 +125,6 @@ def _run_button(
         disabled=workspace.pending is not None,
     )
     if clicked:
-        workspace.start_follow_up(partial(audit.with_analyses, names, **inputs), host.tab_watcher())
+        work = partial(audit.with_analyses, names, **inputs)
+        workspace.start_follow_up(work, host.tab_watcher(), analyses=names, **inputs)
         st.rerun()

@@ -6,13 +6,12 @@ import streamlit as st
 
 from audit_core.config import AuditConfig
 from audit_core.data.id_patterns import suggest_patterns
-from audit_core.data.reading import read_table
 from audit_core.data.role_checks import infer_task
 from audit_core.data.roles import suggest_roles
 from audit_core.data.spelling import unify
 from audit_core.data.table import InputTable, Upload
 from audit_core.errors import AuditError
-from pages._ui import labels, text
+from pages._ui import admission, labels, text
 from pages._ui.controls import Form
 from pages._ui.labels import SETTINGS, TASK_NAMES
 from pages._ui.workspace import Workspace
@@ -89,7 +88,7 @@ def people(workspace: Workspace) -> InputTable | None:
 
 
 def _read_people(workspace: Workspace, file: Upload) -> InputTable:
-    return workspace.table_memo.get(file, lambda: read_table(file, AuditConfig()))
+    return workspace.table_memo.get(file, lambda: admission.read_uploads([file], AuditConfig()))
 
 
 def _suggest_from_people(workspace: Workspace, file: Upload) -> None:

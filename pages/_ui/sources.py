@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from audit_core.audit import load_audit
 from audit_core.data.examples import EXAMPLES, Example
 from audit_core.data.table import Upload
 from audit_core.report.workbook import to_csv
-from pages._ui import host, navigation, text
+from pages._ui import admission, host, navigation, text
 from pages._ui.controls import take_files
 from pages._ui.workspace import Workspace
 
@@ -39,7 +38,7 @@ def draw(workspace: Workspace) -> None:
     with st.expander("Reopen a saved result", icon=":material/folder_open:"):
 
         def reopen(files: list[Upload]) -> None:
-            audit = load_audit(files[0])
+            audit = admission.reopen_result(files[0])
             workspace.open(())
             workspace.show(audit)
             navigation.go_to("summary")

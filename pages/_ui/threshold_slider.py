@@ -115,7 +115,8 @@ def _buttons(
         )
     if adopt:
         work = partial(audit.at_threshold, at, **position.costs)
-        workspace.start_follow_up(work, host.tab_watcher())
+        others = {"target_fmr": None, "target_fpir": None, "least_cost": False, **position.costs}
+        workspace.start_follow_up(work, host.tab_watcher(), threshold=at, **others)
         st.rerun()
 
 

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar, cast
 
-from audit_core.audit import Audit, run_audit
+from audit_core.audit import Audit
 from audit_core.config import AuditConfig
-from audit_core.data.reading import read_table
 from audit_core.data.roles import suggest_roles
 from audit_core.data.table import InputTable, Upload
 from audit_core.errors import AuditError
 from audit_core.progress import Progress
 from pages._ui import faults
+from pages._ui.admission import follow_up, read_uploads, run_audit
 from pages._ui.jobs import Job
 
 Value = TypeVar("Value")
@@ -102,7 +103,7 @@ class Workspace:
         """Read the uploads. Roles are suggested afresh when the columns turn out to be new."""
         reading = self._reading
         try:
-            table = read_table(self.uploads, self.config_of(*READING))
+            table = read_uploads(self.uploads, self.config_of(*READING))
         except AuditError as error:
             self.table, self.unreadable, self.read_with = None, str(error), reading
             return
@@ -141,10 +142,11 @@ class Workspace:
         self._start(Pending(Job(work, watched), request))
 
     def start_follow_up(
-        self, work: Callable[[Progress], Audit], watched: Callable[[], bool]
+        self, work: Callable[[Progress], Audit], watched: Callable[[], bool], **changes: Any
     ) -> None:
-        """Build on the current results, as `with_analyses` and `at_threshold` do."""
-        self._start(Pending(Job(work, watched), None))
+        """Build on the results, as `with_analyses` and `at_threshold` do with `changes`."""
+        assert self.audit is not None
+        self._start(Pending(Job(partial(follow_up, self.audit, work, changes), watched), None))
 
     def cancel(self) -> None:
         if self.pending is not None:

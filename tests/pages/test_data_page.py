@@ -145,8 +145,8 @@ def test_new_data_drops_the_old_results(visit):
 
 
 def test_the_upload_is_read_once(monkeypatch):
-    reads, read_table = [], workspace.read_table
-    monkeypatch.setattr(workspace, "read_table", lambda *a: reads.append(1) or read_table(*a))
+    reads, read_uploads = [], workspace.read_uploads
+    monkeypatch.setattr(workspace, "read_uploads", lambda *a: reads.append(1) or read_uploads(*a))
     Visit().upload("table", scores()).set(groups=[]).press("Run audit").go("errors").go("data")
     assert len(reads) == 1
 

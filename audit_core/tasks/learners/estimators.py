@@ -18,7 +18,7 @@ from audit_core.tasks.learners.preparation import resample
 
 # An exact kernel machine takes time between the square and the cube of the rows.
 EXACT_SVM_ROWS = 10_000
-_LANDMARKS = 500
+LANDMARKS = 500
 
 
 def fit_estimator(
@@ -101,7 +101,7 @@ def _fit_svm(x: Floats, y: Numbers, weights: Floats | None, classes: int, seed: 
         machine = SVC() if classes else SVR()
     else:
         gamma = 1 / (x.shape[1] * (float(x.var()) or 1.0))
-        kernel = Nystroem(gamma=gamma, n_components=_LANDMARKS, random_state=seed)
+        kernel = Nystroem(gamma=gamma, n_components=LANDMARKS, random_state=seed)
         linear = LinearSVC() if classes else LinearSVR(loss="squared_epsilon_insensitive")
         machine = Pipeline([("kernel", kernel), ("machine", linear)])
     if classes:
