@@ -1,22 +1,26 @@
 """How a text file is written: its encoding and its separator."""
 
 import codecs
-import math
 import re
 from collections import Counter
 from dataclasses import dataclass
+
+import chardet
 
 from audit_core.config import AuditConfig
 from audit_core.data.reading.files import FORMATS
 from audit_core.errors import AuditError
 
 NO_SEPARATOR = "\x1f"  # ASCII's unit separator, which typed text does not hold
-SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
+# Where two fit every line, the earlier wins: cells hold commas and spaces more often than the rest.
+SEPARATOR_NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
 _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _SAMPLE_BYTES = 1 << 18
+_SNIFFED_CHARACTERS = 20_000
+# Python has codecs of these names too. The first two take time quadratic in the file's length.
+_NOT_CHARACTER_SETS = ("punycode", "idna", "unicode-escape", "raw-unicode-escape")
 
 
 @dataclass(frozen=True)
@@ -29,27 +33,17 @@ class Dialect:
 
 def to_utf8(name: str, content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The content in UTF-8, and the encoding that it had."""
-    given = encoding is not None
-    if encoding is None and content.isascii():
-        encoding = "utf-8"
-    elif encoding is None:
-        from charset_normalizer import from_bytes
-
-        # The detector is tuned for prose, and takes valid UTF-8 that is full of bars for noise.
-        # So noise is allowed, and of the encodings that fit, the strictest wins.
-        matches = from_bytes(
-            content, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-        )
-        if not matches:
-            raise AuditError(
-                f"{name} is not a table in UTF-8, UTF-16 or Windows-1252. "
-                "Save it as UTF-8 CSV, or name its encoding with --encoding."
-            )
-        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index)
-        del matches  # each holds a copy of the text
+    if encoding is None:
+        # Left to choose among all code pages, a detector misreads the few accents of a table.
+        found = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)
+        encoding = found["encoding"]
+    if encoding is None:
+        raise AuditError(f"{name} is not a text table. {FORMATS} Or give its --encoding.")
     try:
         encoding = codecs.lookup(encoding).name
-        if encoding != "utf-8" or (given and not content.isascii()):
+        if encoding in _NOT_CHARACTER_SETS:
+            raise LookupError(encoding)
+        if not (encoding in ("ascii", "utf-8") and content.isascii()):  # which spares two copies
             content = content.decode(encoding).encode()
     except LookupError:
         raise AuditError(f"--encoding cannot be {encoding!r}. Try utf-8 or cp1252.") from None
@@ -57,8 +51,6 @@ def to_utf8(name: str, content: bytes, encoding: str | None) -> tuple[bytes, str
         raise AuditError(
             f"{name} is not written in {encoding}. Name its encoding with --encoding."
         ) from None
-    if 25 * len(_CONTROL.findall(content, 0, 4096)) > min(len(content), 4096):
-        raise AuditError(f"{name} is not a text table. {FORMATS} Or give its --encoding.")
     return content.removeprefix(codecs.BOM_UTF8), encoding
 
 
@@ -72,8 +64,8 @@ def find_dialect(name: str, content: bytes, config: AuditConfig) -> Dialect:
     elif declared and declared[1].isascii():
         separator = declared[1].decode()
     else:
-        separator = _sniff(lines)
-        if separator == "," and _is_one_column(name, lines, config):
+        separator = _sniff(name, lines)
+        if _is_one_column(name, lines, separator, config):
             separator = NO_SEPARATOR
     description = SEPARATOR_NAMES.get(separator, "none" if separator == NO_SEPARATOR else separator)
     if separator == " ":
@@ -103,29 +95,30 @@ def _given_separator(text: str) -> str:
     return separator
 
 
-def _sniff(lines: list[str]) -> str:
+def _sniff(name: str, lines: list[str]) -> str:
+    from clevercsv import Sniffer  # slow to import, and only text needs it
+
     # The sniffer weighs the shape of the lines, so it is shown them without padding, and with
     # whatever is quoted or bracketed as one short word.
-    text = re.sub(r'"[^"]*"|\[[^\[\]]*\]', "x", "\n".join(lines))
+    text = "\n".join(line.replace("\0", "").strip(" ") for line in lines)
+    text = re.sub(r'"[^"]*"|\[[^\[\]]*\]', "x", text)
     text = re.sub(r" ?([,;\t|]) ?", r"\1", re.sub(" +", " ", text))
-    shapes = [line.strip(" ") for line in text.split("\n")]
-    candidates = [
-        separator
-        for separator in SEPARATOR_NAMES
-        if 2 * sum(separator in line for line in shapes) >= len(shapes)
-    ]
-    if candidates == [" "] and " " not in shapes[0] and not re.search(r"\d", text):
-        return NO_SEPARATOR  # a list of phrases
-    if len(candidates) < 2:
-        return candidates[0] if candidates else NO_SEPARATOR
-    from clevercsv import Sniffer  # slow to import
-
-    dialect = Sniffer().sniff("\n".join(shapes)[:20_000], delimiters=candidates)
-    return str(dialect.delimiter) if dialect and dialect.delimiter else candidates[0]
+    if all(";" in line for line in lines):  # where `1,5;2,5` is two numbers, not three cells
+        text = re.sub(r"(?m)(^|;)(-?[0-9]+),([0-9]+)(?=;|$)", r"\1\2.\3", text)
+    dialect = Sniffer().sniff(text[:_SNIFFED_CHARACTERS], delimiters=SEPARATOR_NAMES)
+    if dialect is None:
+        raise AuditError(f"It is unclear what parts the cells of {name}. Give --separator.")
+    return dialect.delimiter or NO_SEPARATOR
 
 
-def _is_one_column(name: str, lines: list[str], config: AuditConfig) -> bool:
-    """Whether lines such as `0,52` are each one number."""
+def _is_one_column(name: str, lines: list[str], separator: str, config: AuditConfig) -> bool:
+    """Whether the mark is part of the values, as in a list of `East Asian` or of `0,52`."""
+    if separator == " ":
+        spaced = [" " in line.strip() for line in lines]
+        phrases = not spaced[0] and not re.search(r"\d", "".join(lines))
+        return phrases or 2 * sum(spaced) < len(lines)
+    if separator != ",":
+        return False
     number = re.compile(r"\s*[+-]?[0-9]+(,[0-9]+([eE][+-]?[0-9]+)?)?\s*")
     if config.decimal == "." or not all(number.fullmatch(line) for line in lines[1:]):
         return False
