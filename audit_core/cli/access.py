@@ -29,7 +29,9 @@ class Login:
         if not (verified and isinstance(email, str) and email.isascii()):
             return False
         name, _, domain = email.lower().partition("@")
-        return bool(name and domain) and not self.allowed.isdisjoint({email.lower(), domain})
+        if not name or not domain or "@" in domain:
+            return False
+        return email.lower() in self.allowed or domain in self.allowed
 
 
 def configured_login(secrets: Mapping[str, Any]) -> Login | None:
