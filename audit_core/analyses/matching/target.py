@@ -145,7 +145,7 @@ def _group_findings(
         text = f"It is not known whether every group meets {goal}. None is shown to miss it."
         if (worst := max(unknown, key=lambda row: row.low)).low > target:
             text += (
-                f" {worst.group.name} probably does ({percent(worst.estimate)}; "
+                f" {worst.group.name} probably misses it ({percent(worst.estimate)}; "
                 f"{people(worst.people)}), but with several groups tested that could be chance."
             )
     else:
