@@ -1,17 +1,24 @@
 """An audit's settings as TOML, and back."""
 
+import re
 import tomllib
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from typing import Any
 
 import tomli_w
 
 from audit_core.config import AuditConfig
+from audit_core.data.limits import MEGABYTE
 from audit_core.errors import AuditError
 from audit_core.report.versioning import check_format
 
 FORMAT = 1
 _HEADER = "# Repeat this audit with: evenfold audit FILE --config THIS_FILE\n"
+_LARGEST_BYTES = 2 * MEGABYTE
+# No setting has a key of over three parts, and tomllib's memory is quadratic in their number.
+_KEY_PART = rb"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_DEEP_KEY = re.compile(rb"(?m)(?:^|[{,])[ \t\[]*+(?:%s[ \t]*+\.[ \t]*+){16}" % _KEY_PART)
 
 
 def to_toml(config: Mapping[str, Any]) -> str:
@@ -22,6 +29,11 @@ def to_toml(config: Mapping[str, Any]) -> str:
 
 def from_toml(content: bytes) -> dict[str, Any]:
     """The fields that the file sets, checked. No file that it names is read."""
+    if len(content) > _LARGEST_BYTES or _DEEP_KEY.search(content.removeprefix(BOM_UTF8)):
+        raise AuditError(
+            "The configuration is far larger or more deeply nested than any audit's. "
+            "Write a new one with --config-out."
+        )
     try:
         fields = tomllib.loads(content.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:

@@ -40,7 +40,7 @@ def to_utf8(name: str, content: bytes, encoding: str | None) -> tuple[bytes, str
     if encoding is None:
         raise AuditError(f"{name} is not a text table. {FORMATS} Or give its --encoding.")
     try:
-        encoding = codecs.lookup(encoding).name
+        encoding = codecs.lookup(encoding.replace("\0", "?")).name
         if encoding in _NOT_CHARACTER_SETS:
             raise LookupError(encoding)
         if not (encoding in ("ascii", "utf-8") and content.isascii()):  # which spares two copies
