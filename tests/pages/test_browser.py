@@ -14,8 +14,8 @@ from tests.pages.tabs import Tab
 
 pytestmark = pytest.mark.browser
 
-# Ten thousand forests: it ends only by being stopped.
-ENDLESS = b"subject='subject'\nlabel='label'\nmodels=['forest']\nfolds=100\nrepeats=100\n"
+# Thousands of forests, one for each person: it ends only by being stopped.
+ENDLESS = b"subject='subject'\nlabel='label'\nmodels=['forest']\nvalidation='leave-one-out'\n"
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def downloaded_result(tab):
 
 
 def set_up_endless(tab):
-    tab.upload("table", csv("many.csv", features(people=300))).sees("1,200 rows").settle()
+    tab.upload("table", csv("many.csv", features(3000, rows_each=2))).sees("6,000 rows").settle()
     tab.page.get_by_text("Load settings from a TOML file").click()
     return tab.upload("toml", ("endless.toml", ENDLESS)).sees("Set here: Models").settle()
 
