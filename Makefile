@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench validate
+.PHONY: run test lint bench validate wheel-check
 
 run: $(VENV)/.installed
 	$(BIN)/evenfold app
@@ -21,6 +21,9 @@ bench: $(VENV)/.installed-dev
 
 validate: $(VENV)/.installed-dev
 	$(BIN)/python -m benchmarks.validity
+
+wheel-check: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.deployment.rehearse wheel
 
 $(VENV)/.installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -7,7 +7,7 @@ import secrets
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.speed import shapes, targets
+from benchmarks.speed import dashboard, load, memory, shapes, targets
 
 PARTS = {
     "peers": targets.run,
@@ -15,6 +15,9 @@ PARTS = {
     "shapes": shapes.awkward,
     "analyses": shapes.analyses,
     "largest": shapes.largest,
+    "dashboard": dashboard.run,
+    "load": load.run,
+    "memory": memory.run,
 }
 
 if __name__ == "__main__":

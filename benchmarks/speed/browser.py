@@ -1,0 +1,98 @@
+"""Chromium on a dashboard of its own: how long the user waits, and what the server holds."""
+
+import os
+import shutil
+import threading
+import time
+from contextlib import contextmanager
+
+import psutil
+from playwright.sync_api import sync_playwright
+
+from tests.pages.tabs import Tab
+
+PATIENCE_MS = 600_000
+_SAMPLE_SECONDS = 0.02
+_COUNT_RUNS = """window.finishedRuns = 0;
+new MutationObserver(changes => {
+  window.finishedRuns += changes.filter(change => change.oldValue === "running").length;
+}).observe(document, {
+  subtree: true, attributeOldValue: true, attributeFilter: ["data-test-script-state"]
+});"""
+_DRAWN = """([title, runs]) => window.finishedRuns > runs
+  && document.querySelector("h1")?.innerText.trim() === title
+  && document.querySelector("[data-test-script-state=notRunning]")
+  && !document.querySelector("[data-stale=true], [data-testid=stSkeleton]")"""
+
+
+@contextmanager
+def chromium():
+    program = os.environ.get("EVENFOLD_CHROMIUM") or shutil.which("chromium")
+    if not program:
+        raise SystemExit("Put chromium on PATH, or its path in EVENFOLD_CHROMIUM.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+class TimedTab(Tab):
+    def __init__(self, browser, url):
+        super().__init__(browser, url)
+        self.url, self.largest_message = url, 0
+        # Watching requests would copy each upload through this process.
+        self.context.unroute_all()
+        self.context.set_default_timeout(PATIENCE_MS)
+        self.context.add_init_script(_COUNT_RUNS)
+        self.page.on("websocket", lambda socket: socket.on("framereceived", self._note))
+        self.restart()
+
+    def restart(self):
+        """Leave without clearing anything, and come back as a new visitor."""
+        self.page.goto(self.url)
+        return self.sees("Or try an example").settle()
+
+    def seconds_until(self, title, action):
+        """From `action` until that page is drawn. Checked on every frame; `expect` backs off."""
+        runs = self.page.evaluate("window.finishedRuns")
+        start = time.perf_counter()
+        action()
+        self.page.wait_for_function(_DRAWN, arg=[title, runs])
+        return time.perf_counter() - start
+
+    def seconds_to_read(self, path):
+        return self.seconds_until("Data", lambda: self.upload("table", path))
+
+    def seconds_to_audit(self):
+        return self.seconds_until("Summary", lambda: self.press("Run audit"))
+
+    def seconds_to_open(self, title):
+        link = self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title)
+        return self.seconds_until(title, link.click)
+
+    def _note(self, message):
+        self.largest_message = max(self.largest_message, len(message))
+
+
+class MemoryWatch:
+    """Samples a process's resident memory from a thread."""
+
+    def __init__(self, pid):
+        self._process = psutil.Process(pid)
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._watch)
+        self.peak_mb = self.now_mb
+
+    @property
+    def now_mb(self):
+        return self._process.memory_info().rss / 1e6
+
+    def __enter__(self):
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self._stop.set()
+        self._thread.join()
+
+    def _watch(self):
+        while not self._stop.wait(_SAMPLE_SECONDS):
+            self.peak_mb = max(self.peak_mb, self.now_mb)

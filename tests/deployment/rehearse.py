@@ -1,0 +1,148 @@
+"""Installs and starts Evenfold as its users do, away from the checkout, and uses it in Chromium.
+
+`git` and `cloud` take what is committed; `wheel` takes the working tree.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import venv
+import zipfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from audit_core.data.examples import EXAMPLES
+from benchmarks.speed.browser import MemoryWatch, chromium
+from pages._ui.navigation import PLACES
+from tests.pages.server import free_port, running, running_dashboard
+from tests.pages.tables import scores
+from tests.pages.tabs import Tab
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+CLOUD_MEGABYTES = 1024
+
+
+def wheel(folder, install):
+    # `build` makes the wheel from the source archive, which checks that too.
+    run(sys.executable, "-m", "build", "--outdir", folder / "dist", CHECKOUT)
+    (built,) = (folder / "dist").glob("*.whl")
+    names = zipfile.ZipFile(built).namelist()
+    tops = {name.partition("/")[0] for name in names if ".dist-info/" not in name}
+    assert tops == {"audit_core"}, tops
+    assert not [name for name in names if "secrets" in name]
+    use_installed(install(built), folder)
+
+
+def git(folder, install):
+    use_installed(install(f"git+{CHECKOUT.as_uri()}"), folder)
+
+
+def cloud(folder, install):
+    """As Community Cloud does: a clone, its requirements, and no install of the package."""
+    clone, port = folder / "clone", free_port()
+    run("git", "clone", CHECKOUT, clone)
+    programs = install("--requirement", clone / "requirements.txt")
+    address = "--server.address=127.0.0.1", f"--server.port={port}"
+    with (
+        running(
+            [programs / "streamlit", "run", "app.py", *address],
+            port,
+            clone,
+            EVENFOLD_MEMORY_MB=str(CLOUD_MEGABYTES),
+        ) as server,
+        MemoryWatch(server.pid) as memory,
+        chromium() as browser,
+    ):
+        tab = Tab(browser, server.url)
+        for name in EXAMPLES:
+            tab.sees("Or try an example").settle().press(f"Run {name}").is_on("Summary")
+            visit_every_page(tab)
+            print(f"{name}: the server has peaked at {memory.peak_mb:,.0f} MB.", flush=True)
+            assert memory.peak_mb < CLOUD_MEGABYTES
+            tab.page.goto(server.url)
+
+
+def proxy(folder, _):
+    """deploy/nginx.conf in front of the app, with a certificate and a user made for the test."""
+    port, key, certificate = free_port(), folder / "key.pem", folder / "certificate.pem"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=localhost"
+    run(*request.split(), "-keyout", key, "-out", certificate)
+    (folder / "users").write_text("user:{PLAIN}password\n")
+    folder.chmod(0o755)  # nginx's workers may run as another user
+    with running_dashboard(folder, "--behind-proxy", "--allowed-host=localhost") as server:
+        site = (CHECKOUT / "deploy" / "nginx.conf").read_text()
+        for example, here in {
+            "listen 443": f"listen 127.0.0.1:{port}",
+            "/etc/evenfold": str(folder),
+            "audit.example.org": "localhost",
+            "http://127.0.0.1:8501": server.url,
+        }.items():
+            assert example in site
+            site = site.replace(example, here)
+        main = f"daemon off; pid {folder}/pid; events {{}} http {{ access_log off; {site} }}"
+        (folder / "nginx.conf").write_text(main)
+        (folder / "proxy").mkdir()
+        command = ["nginx", "-e", "stderr", "-c", folder / "nginx.conf"]
+        with running(command, port, folder / "proxy"), chromium() as browser:
+            url = f"https://localhost:{port}"
+            stranger = browser.new_context(ignore_https_errors=True).request
+            for path in ("", "errors", "_stcore/stream", "media/a.json"):
+                assert stranger.get(f"{url}/{path}").status == 401
+            user = {"username": "user", "password": "password"}
+            use(Tab(browser, url, ignore_https_errors=True, http_credentials=user))
+
+
+def use_installed(programs, folder):
+    evenfold, port = programs / "evenfold", free_port()
+    run(evenfold, "example", "no-gap", "table.csv", cwd=folder)
+    roles = ["--subject", "subject", "--label", "label", "--prediction", "prediction", "--group", "group"]
+    run(evenfold, "audit", "table.csv", *roles, "--html", "audit.html", cwd=folder)
+    assert "<svg" in (folder / "audit.html").read_text()
+    command = [evenfold, "app", "--port", str(port)]
+    with running(command, port, folder) as server, chromium() as browser:
+        tab = Tab(browser, server.url)
+        # Only the packaged settings give the page its own colour of text.
+        body = tab.sees("Or try an example").page.get_by_test_id("stApp")
+        assert body.evaluate("app => getComputedStyle(app).color") == "rgb(28, 38, 43)"
+        use(tab)
+
+
+def use(tab):
+    tab.upload("table", scores()).sees("40 rows").settle().press("Run audit").is_on("Summary")
+    visit_every_page(tab)
+
+
+def visit_every_page(tab):
+    for page in PLACES:
+        assert "Something went wrong" not in tab.go(page.capitalize()).main.inner_text(), page
+    assert "<svg" in tab.download("Download HTML").path().read_text()
+    assert tab.foreign == []
+
+
+def run(*command, cwd=None):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def installer(folder, uv):
+    def install(*what):
+        venv.create(folder, with_pip=not uv)
+        python = folder / "bin" / "python"
+        pip = [uv, "pip", "install", "--python", python] if uv else [python, "-m", "pip", "install"]
+        run(*pip, "--no-compile", *what)
+        return python.parent
+
+    return install
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (wheel, git, cloud, proxy)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("--uv", metavar="PROGRAM", help="install with uv in place of pip")
+    options = parser.parse_args()
+    os.environ.pop("PYTHONPATH", None)  # or the checkout could stand in for a missing file
+    with TemporaryDirectory() as temporary:
+        parts[options.part](Path(temporary), installer(Path(temporary, "venv"), options.uv))
+    print(f"The {options.part} rehearsal passed.")

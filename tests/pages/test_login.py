@@ -1,0 +1,147 @@
+"""Login in Chromium, against a real OpenID provider on loopback."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+import tomli_w
+from playwright.sync_api import expect
+
+from pages._ui.navigation import PLACES
+from tests.pages.server import free_port, running, running_dashboard
+from tests.pages.tables import scores
+from tests.pages.tabs import Tab
+from tests.pages.visits import PAGES, Visit
+
+USERS = {
+    "member": ("member@example.org", True),
+    "unverified": ("unverified@example.org", False),
+    "outsider": ("outsider@sub.example.org", True),
+}
+DOOR = "Sign in to Evenfold"
+
+
+@pytest.fixture(scope="module")
+def provider(tmp_path_factory):
+    port = free_port()
+    command = [Path(sys.executable).with_name("oidc-provider-mock"), f"--port={port}"]
+    for name, (email, verified) in USERS.items():
+        claims = {"sub": name, "email": email, "email_verified": verified}
+        command.append(f"--user-claims={json.dumps(claims)}")
+    with running(command, port, tmp_path_factory.mktemp("provider")) as started:
+        yield started
+
+
+def write_secrets(folder, provider, allow):
+    auth = {
+        "redirect_uri": "http://127.0.0.1:{port}/oauth2callback",
+        "cookie_secret": "a test's cookie secret, long enough",
+        "client_id": "evenfold",
+        "client_secret": "unchecked",
+        "server_metadata_url": f"{provider.url}/.well-known/openid-configuration",
+    }
+    (folder / ".streamlit").mkdir(exist_ok=True)
+    secrets = tomli_w.dumps({"auth": auth, "access": {"allow": allow}})
+    (folder / ".streamlit" / "secrets.toml").write_text(secrets)
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, provider):
+    folder = tmp_path_factory.mktemp("server")
+    write_secrets(folder, provider, ["example.org"])
+    with running_dashboard(folder) as started:
+        yield started
+
+
+@pytest.fixture
+def tab(chromium, server, provider):
+    opened = Tab(chromium, server.url, "errors")
+    opened.context.route(f"{provider.url}/**", lambda route: route.continue_())
+    yield opened
+    opened.context.close()
+
+
+def sign_in(tab, user):
+    tab.is_on(DOOR).press("Sign in")
+    tab.page.locator(f"button[name=sub][value={user}]").first.click()
+    return tab
+
+
+def is_shut_out(tab):
+    tab.is_on(DOOR)
+    expect(tab.page.locator("input[type=file], [data-testid=stPlotlyChart]")).to_have_count(0)
+    expect(tab.main).not_to_contain_text("This page needs an audit")
+
+
+@pytest.mark.browser
+def test_a_cold_deep_link_and_every_other_page_ask_for_login(tab, server):
+    is_shut_out(tab)
+    for page in PLACES:
+        tab.page.goto(f"{server.url}/{page}")
+        is_shut_out(tab)
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("user", ["unverified", "outsider"])
+def test_an_account_off_the_list_is_turned_away(tab, server, user):
+    is_shut_out(sign_in(tab, user).sees("may not use this dashboard"))
+    tab.page.goto(f"{server.url}/report")
+    is_shut_out(tab.sees("may not use this dashboard"))
+
+
+@pytest.mark.browser
+def test_a_member_audits_and_signing_out_drops_their_data(tab, server):
+    sign_in(tab, "member").sees("Signed in as member@example.org").settle()
+    tab.upload("table", scores()).sees("40 rows").settle().press("Run audit").is_on("Summary")
+    download = tab.go("Report").download("Download JSON")
+    assert tab.context.request.get(download.url).ok
+    tab.press("Sign out").press("End session")
+    is_shut_out(tab)
+    assert tab.context.request.get(download.url).status == 404
+    tab.page.goto(f"{server.url}/summary")
+    is_shut_out(tab)
+
+
+@pytest.mark.browser
+def test_a_fragment_stops_for_a_member_taken_off_the_list(tab, server, provider):
+    sign_in(tab, "member").sees("Signed in as").settle()
+    tab.upload("table", scores()).sees("40 rows").settle().press("Run audit").is_on("Summary")
+    tab.go("Threshold")
+    second = tab.context.new_page()
+    try:
+        write_secrets(server.folder, provider, ["example.com"])
+        # The server notices the new file within moments; a second tab shows when.
+        for _ in range(50):
+            second.goto(server.url)
+            if second.get_by_role("heading", level=1).inner_text() == DOOR:
+                break
+        tab.page.bring_to_front()
+        tab.page.get_by_role("slider").first.press("ArrowRight")
+        is_shut_out(tab.sees("may not use this dashboard"))
+    finally:
+        write_secrets(server.folder, provider, ["example.org"])
+
+
+def test_every_fragment_is_guarded():
+    source = "".join(path.read_text() for path in PAGES.rglob("*.py"))
+    following = re.findall(r"(?<!`)st\.(?:fragment|dialog)\b.*\n\s*(.*)", source)
+    assert set(following) == {"@login.guarded"}
+
+
+@pytest.mark.parametrize("secrets", ["", "[auth", "[auth]", '[access]\nallow = ["example.org"]'])
+def test_missing_or_broken_secrets_shut_everyone_out(secrets, tmp_path, monkeypatch):
+    from streamlit.runtime.secrets import Secrets
+    from streamlit.testing.v1.util import patch_config_options
+
+    (tmp_path / "secrets.toml").write_text(secrets)
+    if not secrets:
+        monkeypatch.setenv("EVENFOLD_REQUIRE_LOGIN", "1")
+    monkeypatch.setattr("streamlit.secrets", Secrets())
+    monkeypatch.setattr(Secrets, "_maybe_install_file_watchers", lambda _: None)
+    with patch_config_options({"secrets.files": [str(tmp_path / "secrets.toml")]}):
+        visit = Visit()
+    assert "nobody can enter" in visit.words
+    assert not visit.app.file_uploader
+    assert "workspace" not in visit.app.session_state
