@@ -106,6 +106,8 @@ def _answer(data: Dataset, single: list[Counts]) -> str:
     if len(sizes) < 2:
         return f"{total}, with no two groups to compare."
     count, group = min(sizes, key=lambda size: size[0])
+    if all(other == count for other, _ in sizes):
+        return f"{total}. Every group has {people(count)}."
     return (
         f"{total}. The smallest group is {group.name}, with {people(count)} "
         f"({percent(count / data.people)})."

@@ -14,6 +14,7 @@ from audit_core.data.boxes import box_overlaps
 from audit_core.data.census import take_census
 from audit_core.data.dataset import Dataset, Intake
 from audit_core.data.demographics import demographics_of
+from audit_core.data.duplicates import duplicate_notes
 from audit_core.data.exclusions import exclude_rows
 from audit_core.data.features import choose_features, embedding_rows, feature_matrix
 from audit_core.data.give_aways import check_give_aways
@@ -182,9 +183,11 @@ def _notes_on(
             f"were kept, and their demographics from that table are {MISSING}."
         )
         yield Note("unlisted_people", text, serious=unlisted > 0.05 * data.people)
-    yield from oddities.unreadable_notes(whole, numeric, coded)
+    also_numbers = {config.label, *data.feature_names}
+    bins = {name: edges for name, edges in config.bins.items() if name not in also_numbers}
+    yield from oddities.unreadable_notes(whole, numeric, coded, bins)
     yield from oddities.missing_code_notes(data, columns)
-    yield from oddities.duplicate_notes(used, data)
+    yield from duplicate_notes(used, data)
     yield from oddities.group_notes(data)
 
 

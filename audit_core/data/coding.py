@@ -24,8 +24,17 @@ def categories(column: Column) -> Coded:
     words = coded.codes[column.unreadable()]
     words, counts = np.unique(words[words >= 0], return_counts=True)
     # A word that comes often, such as `other` among the codes 1 to 6, is a category of its own.
-    strays = words[counts < max(3, 0.01 * len(coded.codes))]
+    rare = words[counts < max(3, 0.01 * len(coded.codes))].tolist()
+    strays = [code for code in rare if open_end(coded.values[code]) is None]
     return Coded(coded.values, np.where(np.isin(coded.codes, strays), -1, coded.codes))
+
+
+def open_end(text: str) -> tuple[float, bool] | None:
+    """The bound of `90+`, `>89` or `<18`, and whether the value lies above it."""
+    parts = re.fullmatch(r"([<>≤≥]?)=? ?(\d+(?:\.\d+)?) ?(\+?)", text)
+    if parts is None or bool(parts[1]) == bool(parts[3]):
+        return None
+    return float(parts[2]), parts[1] not in ("<", "≤")
 
 
 def is_continuous(column: Column) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from audit_core.arrays import Ints
 from audit_core.config import AuditConfig
-from audit_core.data.coding import categories, present, require_value
+from audit_core.data.coding import categories, open_end, present, require_value
 from audit_core.data.grouping import Attribute, Grouping, group_rows
 from audit_core.data.groups import attribute_of, band_names, default_edges, measured_values
 from audit_core.data.limits import MAX_GROUPS
@@ -88,6 +88,8 @@ def _band_notes(column: Column, edges: Sequence[float]) -> list[Note]:
     values = measured_values(column)
     if np.isnan(values).all():
         return []
+    words = column.take(column.unreadable()).text().values
+    values = np.append(values, [end[0] for end in map(open_end, words) if end])
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     text = (
         f"'{column.name}' runs from {number(low)} to {number(high)}, and is cut into the bands "

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from audit_core.arrays import Floats, Ints
-from audit_core.data.coding import categories, merged_names, natural_key, present, recode
+from audit_core.data.coding import categories, merged_names, natural_key, open_end, present, recode
 from audit_core.data.grouping import Attribute
 from audit_core.data.missing_codes import missing_codes
 from audit_core.data.spelling import unify
@@ -27,7 +27,7 @@ def attribute_of(
 ) -> Attribute:
     """Any column as categories. Numbers get the default bands unless `edges` says otherwise."""
     edges = default_edges(column) if edges is None else edges
-    coded = _banded(column, edges) if edges else _spelled(column)
+    coded = banded(column, edges) if edges else _spelled(column)
     # The rows are recoded once, at the end; the last value stands for their code -1.
     values = [*coded.values, MISSING]
     names = merged_names(values, merge or {}, column.name)
@@ -98,15 +98,28 @@ def measured_values(column: Column) -> Floats:
     return np.where(np.isin(values, codes), np.nan, values) if codes else values
 
 
-def _banded(column: Column, edges: Sequence[float]) -> Coded:
+def banded(column: Column, edges: Sequence[float]) -> Coded:
+    """A cell such as `90+` joins the end band that holds all it could mean."""
     if column.kind != "number":
         raise AuditError(
             f"--bins needs numbers, and column {column.name!r} holds text. "
             "Join its values with --merge instead."
         )
     values = measured_values(column)
-    band = np.searchsorted(edges, values, side="right")
-    return Coded(band_names(edges), np.where(np.isnan(values), -1, band))
+    band = np.where(np.isnan(values), -1, np.searchsorted(edges, values, side="right"))
+    if len(positions := column.unreadable()):
+        cells = column.take(positions).text()
+        band[positions] = recode(cells.codes, [_end_band(text, edges) for text in cells.values])
+    return Coded(band_names(edges), band)
+
+
+def _end_band(text: str, edges: Sequence[float]) -> int:
+    match open_end(text):
+        case (bound, True) if bound >= edges[-1]:
+            return len(edges)
+        case (bound, False) if bound < edges[0] or text == band_names(edges)[0]:
+            return 0
+    return -1
 
 
 def _spelled(column: Column) -> Coded:

@@ -1,17 +1,15 @@
 """Things in the used columns that are kept as they are, and that the user should know of."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
-import pandas as pd
 
-from audit_core.arrays import Ints, Numbers
 from audit_core.data.coding import categories
 from audit_core.data.column_names import mentions
 from audit_core.data.dataset import Dataset
 from audit_core.data.grouping import Attribute
+from audit_core.data.groups import banded
 from audit_core.data.id_patterns import pairing_pattern
 from audit_core.data.missing_codes import missing_codes
 from audit_core.data.notes import quoted, rows_note
@@ -21,19 +19,22 @@ from audit_core.group import MISSING
 from audit_core.results.wording import counted, people
 
 _MOST_COLUMNS_TOLD = 10
-_MANY_FEATURES = 10
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
-def unreadable_notes(table: InputTable, measured: set[str], coded: set[str]) -> list[Note]:
-    """For the columns used as numbers, and those used as classes or groups."""
+def unreadable_notes(
+    table: InputTable, measured: set[str], coded: set[str], bins: Mapping[str, Sequence[float]]
+) -> list[Note]:
+    """For the columns used as numbers, and those used as classes or groups, perhaps in `bins`."""
     notes = []
     for column in table.columns:
         if column.name not in measured and column.name not in coded:
             continue
         if column.kind != "number" or not len(positions := column.unreadable()):
             continue
-        if column.name not in measured:
+        if edges := bins.get(column.name):
+            positions = positions[banded(column, edges).codes[positions] < 0]
+        elif column.name not in measured:
             positions = positions[categories(column).codes[positions] < 0]
         if len(positions):
             text = (
@@ -65,42 +66,6 @@ def missing_code_notes(data: Dataset, columns: Sequence[Column]) -> list[Note]:
         )
         notes.append(rows_note("missing_code", text, rows, column.name, serious=not banded))
     return _capped(notes, "codes such as -999")
-
-
-def duplicate_notes(table: InputTable, data: Dataset) -> list[Note]:
-    if data.subject_ids is not None and data.people == data.rows and data.other_person is None:
-        return []
-    described = {data.config.subject, data.config.other_subject, *data.config.groups}
-    free = (column for column in table.columns if column.name not in described)
-    measured = list(islice(filter(_is_measured, free), 2))
-    detailed = len(measured) > 1 or len(data.feature_names) >= _MANY_FEATURES
-    if measured and measured[0].kind == "number":
-        ordered = np.sort(measured[0].numbers())
-        distinct = 1 + np.count_nonzero(ordered[1:] > ordered[:-1])
-        # One sort settles the usual case, in which no measurement repeats.
-        if distinct == data.rows:
-            return []
-        detailed |= bool(distinct >= data.rows / 4)
-    # Rows of a few categories repeat by nature, unless most rows have an id of their own.
-    if not detailed and not _has_row_ids(table, data):
-        return []
-    rows: Ints = np.arange(data.rows)
-    kind: Ints = np.zeros(data.rows, dtype=np.intp)
-    for cells in _comparable(data, list(dict.fromkeys([*measured, *table.columns]))):
-        own, values = pd.factorize(cells[rows], use_na_sentinel=False)
-        kind = pd.factorize(kind * len(values) + own)[0]
-        shared = np.bincount(kind)[kind] > 1
-        rows, kind = rows[shared], kind[shared]
-        if not len(rows):
-            return []
-    copies = data.row_numbers[rows[pd.Index(kind).duplicated()]]
-    text = (
-        f"Duplicated: {counted(len(copies), 'row')} of {data.rows:,} "
-        f"{'is' if len(copies) == 1 else 'are'} the same as an earlier row in every column. "
-        "They were kept; remove them if they are copies."
-    )
-    serious = len(copies) >= (0.05 if detailed else 0.5) * data.rows
-    return [rows_note("duplicated_rows", text, copies, serious=serious)]
 
 
 def group_notes(data: Dataset) -> Iterator[Note]:
@@ -147,35 +112,6 @@ def _capped(notes: list[Note], what: str) -> list[Note]:
     return shown
 
 
-def _is_measured(column: Column) -> bool:
-    """Fine enough that two rows hardly ever agree by chance."""
-    if column.kind != "number":
-        return column.kind == "vector"
-    first = column.numbers()[:200]
-    return len(np.unique(first)) > max(2, len(first) // 4)
-
-
-def _has_row_ids(table: InputTable, data: Dataset) -> bool:
-    if data.subject_ids is not None and data.people >= 0.45 * data.rows:
-        return True
-    texts = [column.text() for column in table.columns if column.kind == "text"]
-    return any(len(text.values) >= max(10, 0.45 * data.rows) for text in texts)
-
-
-def _comparable(data: Dataset, columns: Sequence[Column]) -> Iterator[Numbers]:
-    """Each column in turn, as values that are equal where its cells are."""
-    for column in columns:
-        if column.kind == "vector":
-            yield from column.vectors().T
-        else:
-            yield column.numbers() if column.kind == "number" else column.text().codes
-    # As numbers, the ids 007 and 7 were equal.
-    if data.subject_ids is not None:
-        yield data.person
-    if data.config.embeddings is not None and data.features is not None:
-        yield from data.features.T
-
-
 def _date_notes(attribute: Attribute) -> list[Note]:
     bands = {value: band for value in attribute.values if (band := _band_of_date(value))}
     has_bands = any(re.fullmatch(r"\d+ ?- ?\d+", value) for value in attribute.values)
@@ -217,8 +153,8 @@ def _change_notes(attribute: Attribute, data: Dataset) -> list[Note]:
     text = (
         f"Column '{attribute.name}' changes within a person for {people(count)}, who "
         f"{'counts' if count == 1 else 'count'} in each of their groups."
-        + " Check for typing slips or shared ids."
-        * slip
     )
+    if slip:
+        text += " Check for typing slips or shared ids."
     rows = row_numbers[differs]
     return [rows_note("changing_demographic", text, rows, attribute.name, serious=slip)]

@@ -11,7 +11,7 @@ from audit_core.arrays import Floats, Ints
 from audit_core.config import AuditConfig
 from audit_core.data.coding import recode
 from audit_core.data.side_files import Attachments, advice_for_side_file, read_side_table
-from audit_core.data.table import Coded, Column, InputTable
+from audit_core.data.table import Coded, Column, InputTable, name_key
 from audit_core.errors import AuditError
 
 
@@ -72,8 +72,9 @@ class PeopleTable:
                 "--people-id, or cut the id out of a path with --subject-pattern."
             )
         source_row = recode(subject.codes, rows)
-        taken = {column.name for column in table.columns} | {self.id_column.name}
-        added = [JoinedColumn(c, source_row) for c in self.table.columns if c.name not in taken]
+        taken = {name_key(column.name) for column in (*table.columns, self.id_column)}
+        own = [column for column in self.table.columns if name_key(column.name) not in taken]
+        added = [JoinedColumn(column, source_row) for column in own]
         notes = [replace(n, text=f"In the people table: {n.text}") for n in self.table.notes]
         return replace(
             table,

@@ -1,6 +1,7 @@
 """Populations that a data set should reflect, and which group stands for which."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -95,6 +96,8 @@ def load_population(
         return Population("the population given", _normalised(source))
     if source.casefold() == UNIFORM:
         known = [group for group in groups if group != MISSING]
+        if not known:
+            raise AuditError(f"--population {UNIFORM} is for a column that is empty. Leave it out.")
         return Population("an even split", _normalised(dict.fromkeys(known, 1.0)))
     if source.casefold() in POPULATIONS:
         return POPULATIONS[source.casefold()]
@@ -125,7 +128,7 @@ def match_population(
     for group in groups:
         if group not in target_of and group != MISSING:
             # `Pardo/Brown` gives one group in two languages.
-            found = {by_alias.get(tuple(words(name))) for name in group.split("/")}
+            found = {by_alias.get(_alias_key(name)) for name in group.split("/")}
             if (same := find_value(targets, group)) is not None:
                 target_of[group] = targets[same]
             elif len(found) == 1 and (target := found.pop()):
@@ -159,14 +162,18 @@ def _target(targets: Sequence[str], name: str) -> str:
     return targets[position]
 
 
+def _alias_key(name: str) -> tuple[str, ...]:
+    """A name's words, and the signs that tell `<40` from `40+` and `A+` from `A-`."""
+    return (*words(name), *re.findall(r"[<>≤≥+]|^-|-$|(?<=\d)\.(?=\d)", name))
+
+
 def _alias_index(population: Population) -> dict[tuple[str, ...], str]:
     index = {}
     for name in population.shares:
         common = [aliases for aliases in _COMMON_ALIASES if name.casefold() in aliases.split(", ")]
         for alias in ", ".join([population.aliases.get(name, ""), *common]).split(", "):
-            index[tuple(words(alias))] = name
-    # Without their signs, `<40` and `40+` would be one name.
-    index |= {tuple(words(n)): n for n in population.shares if not any(map(str.isdigit, n))}
+            index[_alias_key(alias)] = name
+    index |= {_alias_key(name): name for name in population.shares}
     index.pop((), None)
     return index
 
@@ -191,6 +198,11 @@ def _read_shares(table: InputTable, name: str) -> dict[str, float]:
     names, values = groups.text(), numeric[-1].numbers()
     for row in table.row_numbers[(names.codes < 0) | np.isnan(values)][:1]:
         raise AuditError(f"Row {row} of the --population file lacks a name or a share. Fill it in.")
+    if table.layout.get("header") == "none" and values[0] in range(1900, 2100):
+        raise AuditError(
+            f"The first line of the --population file, with {values[0]:.0f}, could be a header or "
+            "a group. Start the file with a header in words, such as group,share."
+        )
     spellings, (codes,), _ = unify([names], label=False)
     shares = dict(zip(spellings, np.bincount(codes, values).tolist(), strict=True))
     # A census table often opens with everyone, whom the other rows then add up to.

@@ -94,3 +94,16 @@ def test_the_reference_takes_the_table_s_spelling():
 def test_too_many_groups_are_refused():
     with pytest.raises(AuditError, match=f"'g' has {MAX_GROUPS + 1} different"):
         assemble({"g": [f"g{n}" for n in range(MAX_GROUPS + 1)]}, groups="g")
+
+
+def test_ages_cut_off_at_either_end_join_the_end_bands():
+    ages = [*map(str, range(20, 60)), "90+", ">89", "<18", "<40", "50+"]
+    data = assemble({"age": ages}, groups="age", bins={"age": [40, 60]})
+    assert groups_of(data)[40:] == ["60+", "60+", "<40", "<40", "(missing)"]
+    assert notes_of(data, "unreadable_cells")[0].rows == (45,)
+    assert "from 18 to 90" in notes_of(data, "bands")[0].text
+
+
+def test_a_rare_open_class_among_numbers_is_a_group():
+    data = assemble({"children": [*"0123" * 5, "4+"]}, groups="children")
+    assert groups_of(data)[-1] == "4+"

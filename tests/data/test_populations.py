@@ -1,6 +1,7 @@
 import pytest
 
 from audit_core.data.populations import POPULATIONS
+from audit_core.data.table import Upload
 from audit_core.errors import AuditError
 from tests.data.assembled import assemble
 
@@ -53,3 +54,40 @@ def test_codes_need_their_names():
 def test_an_unknown_or_impossible_population_is_refused(population, words):
     with pytest.raises(AuditError, match=words):
         shares(["a"], population)
+
+
+def from_file(text):
+    return shares(["f", "m"], "p.csv", attachments={"p.csv": Upload("p.csv", text.encode())})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sex,n\nTotal population,100\nf,60\nm,40\n",
+        "sex,n\nf,60\nm,40\nAll,100\n",
+        "share,sex\n0.6,f\n0.4,m\n",
+        "sex,n\nf,30\nF,30\nm,40\n",
+    ],
+)
+def test_a_population_file_is_read_as_census_tables_come(text):
+    assert from_file(text) == pytest.approx({"f": 0.6, "m": 0.4})
+
+
+def test_a_year_that_heads_a_population_file_is_never_a_count():
+    with pytest.raises(AuditError, match="2020, could be a header"):
+        from_file("sex,2020\nf,60\nm,40\n")
+
+
+def test_an_ambiguous_population_file_is_not_sent_to_options_for_the_main_table():
+    with pytest.raises(AuditError, match=r"'1,234' in row 1.*save the --population table") as error:
+        from_file('sex,n\nf,"1,234"\nm,"2,345"\n')
+    assert "--decimal" not in str(error.value)
+
+
+def test_names_that_differ_in_a_sign_do_not_match():
+    assert shares(["A+", "A-", "B+"], {"A+": 1, "B-": 1}) == {"A+": 0.5, "B-": 0.5}
+
+
+def test_an_even_split_of_an_empty_column_is_refused():
+    with pytest.raises(AuditError, match="column that is empty"):
+        assemble("g,x\n,1\n,2\n", groups="g", population={"g": "uniform"})

@@ -12,7 +12,7 @@ from audit_core.data.dataset import Dataset
 from audit_core.data.groups import band_names, quartile_edges
 from audit_core.results.blocks import Axis, Chart, Table
 from audit_core.results.section import Evidence, Finding
-from audit_core.results.wording import percent
+from audit_core.results.wording import number, percent
 
 _MOST_CLASSES = 12
 _NOTABLE_DIFFERENCE = 0.1
@@ -74,9 +74,8 @@ def _shown_classes(data: Dataset) -> tuple[Ints, list[str]]:
     assert data.label is not None
     if not data.classes:
         edges = quartile_edges(data.label, data.person)
-        return np.searchsorted(edges, data.label, side="right"), band_names(edges) if edges else [
-            ""
-        ]
+        names = band_names(edges) if edges else [number(data.label[0])]
+        return np.searchsorted(edges, data.label, side="right"), names
     if len(data.classes) <= _MOST_CLASSES:
         return data.label, list(data.classes)
     rows = np.bincount(data.label, minlength=len(data.classes))

@@ -62,7 +62,12 @@ def _read_file(source: File, config: AuditConfig) -> tuple[Grid, FileRecord]:
     file = files.load(source)
     with ThreadPoolExecutor(1) as pool:  # hashing releases the GIL
         digest = pool.submit(hashlib.sha256, file.content)
-        grid = _grid(file.name, file.content, config)
+        try:
+            grid = _grid(file.name, file.content, config)
+        except MemoryError:
+            raise AuditError(
+                f"{file.name} does not fit in this machine's memory. Audit a sample of the people."
+            ) from None
     return grid, FileRecord(file.name, digest.result().hexdigest())
 
 
@@ -77,7 +82,7 @@ def _grid(name: str, content: bytes, config: AuditConfig, unpacked: bool = False
     if content.startswith(files.ZIP):
         archive = files.open_zip(name, content)
         if kind := workbook_kind(archive):
-            check_workbook(name, archive, kind)
+            check_workbook(name, archive, kind, len(content))
             return workbook_grid(name, content, kind, config)
     if content.startswith((files.GZIP, files.ZIP)):
         if unpacked:

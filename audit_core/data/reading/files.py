@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import TypeAlias
 
-from isal import isal_zlib
+from isal import igzip, isal_zlib
 
 from audit_core.data import limits
 from audit_core.data.table import Upload
@@ -79,23 +79,25 @@ def check_unpacked(name: str, unpacked: int, packed: int) -> None:
 
 
 def gunzip(name: str, content: bytes) -> bytes:
+    if limits.MAX_PACKING_RATIO * len(content) > limits.MAX_UNPACKED_BYTES:
+        # A gzip file does not state its size, and this one could fill the memory before the limit.
+        for _ in _gzip_chunks(name, content):
+            pass
     unpacked = io.BytesIO()
-    inflater = isal_zlib.decompressobj(wbits=31)  # twice as fast as zlib
-    step = _CHUNK // 32  # deflate packs 1,032 times at best, which bounds each step's output
-    try:
-        for start in range(0, len(content), step):
-            chunk = content[start : start + step]
-            while chunk := chunk.lstrip(b"\0") if inflater.eof else chunk:
-                if inflater.eof:  # gzip files may be joined end to end
-                    inflater = isal_zlib.decompressobj(wbits=31)
-                unpacked.write(inflater.decompress(chunk))
-                chunk = inflater.unused_data
-            check_unpacked(name, unpacked.tell(), start + step)
-    except isal_zlib.error:  # type: ignore[misc]  # its stub calls the class an instance
-        raise damaged(name) from None
-    if not inflater.eof:
-        raise damaged(name)
+    unpacked.writelines(_gzip_chunks(name, content))
     return unpacked.getvalue()
+
+
+def _gzip_chunks(name: str, content: bytes) -> Iterator[bytes]:
+    packed = io.BytesIO(content)
+    try:
+        # Twice as fast as the standard gzip.
+        with igzip.open(packed) as stream:  # type: ignore[no-untyped-call]
+            while chunk := stream.read(_CHUNK):
+                check_unpacked(name, stream.tell(), packed.tell())
+                yield chunk
+    except (OSError, EOFError, isal_zlib.error):  # type: ignore[misc]  # its stub is no class
+        raise damaged(name) from None
 
 
 def open_zip(name: str, content: bytes) -> zipfile.ZipFile:

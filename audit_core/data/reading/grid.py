@@ -62,8 +62,8 @@ def ragged_row(source: str, line: int, row: int, found: int, needed: int) -> Aud
     remedy = "Quote any cell that holds the separator" if found > needed else "Complete the row"
     return AuditError(
         f"Row {row} of {source} (line {line}) has {counted(found, 'cell')} where the table has "
-        f"{counted(needed, 'column')}. {remedy}, or give --separator or --header-row if the "
-        "layout was misread."
+        f"{counted(needed, 'column')}. {remedy}. If the layout was misread, give --separator or "
+        "--header-row."
     )
 
 

@@ -62,7 +62,7 @@ def find_header(source: str, rows: Sequence[Row], given: int | None) -> Header:
     for index in range(top + 1, min(top + 3, len(table) - 1)):
         if all(_RULE.fullmatch(cell) for cell in table[index] if cell):
             data = filled[index] + 1
-        elif not units and _is_units(table[index], numeric):
+        elif not units and _is_units(table[index], table[index + 1 :], numeric):
             data, units = filled[index] + 1, 1
         else:
             break
@@ -216,9 +216,11 @@ def _unlike_ids(cell: str, values: Sequence[str]) -> bool:
     return bool(ids) and not _DIGITS.search(cell) and all(map(_DIGITS.search, ids))
 
 
-def _is_units(row: Row, numeric: Sequence[int]) -> bool:
+def _is_units(row: Row, below: Sequence[Row], numeric: Sequence[int]) -> bool:
     words = [row[column] for column in numeric if _is_word(row[column])]
     if not (words or "-" in row) or any(is_number(cell) for cell in row):
         return False
-    texts = [cell for column, cell in enumerate(row) if column not in numeric and _is_word(cell)]
-    return all(_BRACKETED.fullmatch(cell) for cell in texts) or len(set(words)) > 2
+    texts = {at: cell for at, cell in enumerate(row) if at not in numeric and _is_word(cell)}
+    if any(_is_like(cell, [other[at] for other in below]) for at, cell in texts.items()):
+        return False  # somebody's row, whose measurements all failed
+    return all(map(_BRACKETED.fullmatch, texts.values())) or len(set(words)) > 2

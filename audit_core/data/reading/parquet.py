@@ -4,8 +4,10 @@ import re
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from audit_core.data.reading.cells import Cells
 from audit_core.data.reading.files import check_unpacked, damaged
 from audit_core.data.reading.frames import plain_cells
 from audit_core.data.reading.grid import Grid, check_size
@@ -21,13 +23,18 @@ def parquet_grid(name: str, content: bytes) -> Grid:
         coded = [
             column.path
             for column in map(metadata.schema.column, range(metadata.num_columns))
-            if column.physical_type == "BYTE_ARRAY" and not column.max_repetition_level
+            if column.physical_type == "BYTE_ARRAY"
         ]
         table = pq.ParquetFile(pa.BufferReader(content), read_dictionary=coded).read()
         table.validate(full=True)
         index = (table.schema.pandas_metadata or {}).get("index_columns", [])
         table = table.flatten()
+        nested = [cells for cells in table.columns if pa.types.is_nested(cells.type)]
+        spelled_out = sum(_text_bytes(chunk) for cells in nested for chunk in cells.chunks)
+        check_unpacked(name, spelled_out, len(content))
         columns = list(zip(table.column_names, map(plain_cells, table.columns), strict=True))
+    except MemoryError:  # Arrow's is an ArrowException too
+        raise
     except (pa.ArrowException, OSError, ValueError):
         raise damaged(name) from None
     columns = [column for column in columns if not re.fullmatch(r"__index_level_\d+__", column[0])]
@@ -49,3 +56,14 @@ def _unpacked_size(metadata: pq.FileMetaData) -> int:
         for chunk in map(group.column, range(group.num_columns)):
             size += max(chunk.total_uncompressed_size, 8 * chunk.num_values)
     return size
+
+
+def _text_bytes(cells: Cells) -> int:
+    """The size of the coded texts inside lists and records, once they are spelled out."""
+    if pa.types.is_struct(cells.type):
+        return sum(map(_text_bytes, cells.flatten()))
+    if pa.types.is_nested(cells.type):
+        return _text_bytes(cells.values)
+    if not pa.types.is_dictionary(cells.type):
+        return 0
+    return int(pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0)

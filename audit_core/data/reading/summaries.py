@@ -142,7 +142,7 @@ def _adds_up(grid: Grid, row: tuple[str, ...], position: int, every: bool = Fals
             cells = pc.replace_substring(cells, ",", ".")
         numbers = ArrowColumn("", pa.chunked_array([cells]), grid.rows).numbers()
         above = numbers[:-1][~np.isnan(numbers[:-1])]
-        if np.count_nonzero(above) > 2:
+        if np.count_nonzero(above) > (2 if every else 1):
             results = [above.sum()] if every else [above.sum(), above.mean()]
             hits.append(
                 np.isclose(numbers[-1], results, rtol=1e-6 if every else 1e-3, atol=0).any()

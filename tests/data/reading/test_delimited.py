@@ -241,3 +241,32 @@ def test_line_breaks_in_cells_survive_the_edges_of_the_parsers_blocks():
     cell = "a" * 20 + "\n" + "b" * 900
     table = read("id,remark\n" + "".join(f'{row},"{cell}"\n' for row in range(15_000)))
     assert contents(table) == {"id": list(range(15_000)), "remark": [cell] * 15_000}
+
+
+def test_units_after_commas_in_the_header_do_not_make_commas_the_separator():
+    table = read("height, cm;weight, kg\n170,5;62,5\n183,5;84,25\n")
+    assert contents(table) == {"height, cm": [170.5, 183.5], "weight, kg": [62.5, 84.25]}
+
+
+def test_one_column_may_have_a_heading_of_two_words():
+    assert contents(read("match score\n0.5\n0.25\n0.75\n")) == {"match score": [0.5, 0.25, 0.75]}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("word", ["€5", "“a”", "é", "µV"])
+def test_one_sign_far_down_a_file_settles_its_encoding(encoding, word):
+    content = "id|site\n" + "p1|x\n" * 60_000 + f"p2|{word}\n"
+    assert list(read(content.encode(encoding)).columns[1].text().values) == ["x", word]
+
+
+def test_a_nul_in_a_cell_does_not_upset_the_choice_of_separator():
+    assert contents(read(CLEAN.replace("São Paulo", "São Paulo\0", 1))) == EXPECTED
+
+
+def test_a_first_row_whose_measurements_all_failed_is_no_row_of_units():
+    table = read("id,a,b,c\np0,err,n.d.,<1\n" + "".join(f"p{n},1,2,{n}\n" for n in range(1, 6)))
+    assert (len(table.row_numbers), told(table)) == (6, [])
+
+
+def test_the_total_of_two_rows_is_no_row():
+    assert contents(read("sex,n\nf,60\nm,40\nTotal,100\n")) == {"sex": ["f", "m"], "n": [60, 40]}

@@ -48,3 +48,10 @@ def test_the_old_excel_format_is_read():
     table = read(Path(__file__).with_name("old_excel.xls"))
     assert texts(table.columns[0]) == ["007", "7", "8"]
     assert contents(table)["score"] == [0.5, None, 0.35]
+
+
+def test_damage_that_makes_the_library_panic_is_refused_like_any_other():
+    content = bytearray(Path(__file__).with_name("old_excel.xls").read_bytes())
+    content[1494] = 204
+    with pytest.raises(AuditError, match="cut off or damaged"):
+        read(bytes(content))
