@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from pages._ui.jobs import WORKERS
 from tests.pages.server import running_dashboard
-from tests.pages.tables import csv, features
+from tests.pages.tables import csv, features, scores
 from tests.pages.tabs import Tab
 
 pytestmark = pytest.mark.browser
@@ -118,13 +118,14 @@ def test_work_survives_a_page_switch_and_can_be_cancelled(open_tab):
 
 
 def test_jobs_queue_and_closed_tabs_give_up_their_places(open_tab):
-    *busy, waiting = [set_up_endless(open_tab()) for _ in range(WORKERS)] + [open_tab()]
+    busy = [set_up_endless(open_tab()) for _ in range(WORKERS)]
+    waiting = open_tab().upload("table", scores()).sees("40 rows").settle()
     for tab in busy:
         tab.press("Run audit").sees("forest")
-    waiting.press("Run no-gap").sees("Waiting for other audits").go("Errors")
+    waiting.press("Run audit").sees("Waiting for other audits")
     for tab in busy:
         tab.context.close()
-    waiting.sees("Errors by group")
+    waiting.is_on("Summary")
 
 
 def test_markup_stays_text_on_every_page(open_tab, cases):
