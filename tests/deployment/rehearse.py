@@ -96,8 +96,8 @@ def proxy(folder, _):
 def use_installed(programs, folder):
     evenfold, port = programs / "evenfold", free_port()
     run(evenfold, "example", "no-gap", "table.csv", cwd=folder)
-    roles = ["--subject", "subject", "--label", "label", "--prediction", "prediction", "--group", "group"]
-    run(evenfold, "audit", "table.csv", *roles, "--html", "audit.html", cwd=folder)
+    roles = "--subject subject --label label --prediction prediction --group group"
+    run(evenfold, "audit", "table.csv", *roles.split(), "--html", "audit.html", cwd=folder)
     assert "<svg" in (folder / "audit.html").read_text()
     command = [evenfold, "app", "--port", str(port)]
     with running(command, port, folder) as server, chromium() as browser:
