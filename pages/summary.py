@@ -3,6 +3,7 @@
 import streamlit as st
 
 from audit_core.report.outcome import extent, outcome
+from audit_core.report.release import release
 from audit_core.results.wording import counted
 from pages._ui import findings, next_steps, shell, text
 
@@ -22,6 +23,9 @@ alert(
     title=result.headline,
     icon=f":material/{icon}:",
 )
+
+if fitness := workspace.audit_memo.get("release", lambda: release(audit)):
+    text.paragraph(f"{fitness.question} {fitness.answer}")
 
 sections = {section.name: section for section in audit.sections}
 findings.draw(audit.findings[:FIRST_SCREEN], sections)

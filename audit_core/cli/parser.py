@@ -124,15 +124,18 @@ def _audit(command: argparse.ArgumentParser) -> None:
     command.usage = "evenfold audit FILE... [options]"
     command.epilog = f"Defaults are in brackets; * marks an option that repeats. {_EXIT_CODES}"
     command.add_argument("files", nargs="+", metavar="FILE", help="several files are stacked")
-    command.add_argument("--config", metavar="FILE.toml", help="settings; options override them")
+    command.add_argument(
+        "--config", action=_Once, metavar="FILE.toml", help="settings; options override them"
+    )
     command.add_argument(
         "--fail-on",
+        action=_Once,
         choices=("gap", "inconclusive"),
         help="exit with 1 when a verdict is that bad or worse",
     )
     outputs = command.add_argument_group("Outputs")
     for flag, value, purpose in _OUTPUTS:
-        outputs.add_argument(flag, metavar=value, help=purpose)
+        outputs.add_argument(flag, action=_Once, metavar=value, help=purpose)
     for title, options in SETTINGS.items():
         _add_settings(command, title, options)
 

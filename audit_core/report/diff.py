@@ -126,7 +126,7 @@ def _group_findings(groups: pd.DataFrame) -> Iterator[Finding]:
         )
 
     if gone := named("gone"):
-        yield Finding("groups_gone", "medium", f"The new audit has nobody in {gone}.")
+        yield Finding("groups_gone", "medium", f"Only the old audit has {gone}.")
     if added := named("added"):
         yield Finding("groups_added", "info", f"Only the new audit has {added}.")
 

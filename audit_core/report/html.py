@@ -44,7 +44,7 @@ MOST_VIEWS = 12
 MOST_ROWS = 60
 _FIRST_FINDINGS = 5
 # The first printed page's room for checks and findings, in lines of so many characters.
-_FIRST_PAGE_LINES, _LINE = 23, 76
+_FIRST_PAGE_LINES, _LINE = 23, 70
 # In the order of the report. How the file was read comes after the method.
 _PARTS: dict[Page, str] = {
     "errors": "Whom does it fail?",

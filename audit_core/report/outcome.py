@@ -49,8 +49,10 @@ def outcome(result: Result) -> Outcome:
         detail = f"A gap was proved in {counts['gap']:,} {of_all}"
         detail += f"{unsettled if counts['inconclusive'] else ''}."
         return Outcome("gap", "Some groups fare worse than others", detail)
-    if useless(result):
+    if finding := useless(result):
         detail = "No gap was proved, but a model that fails everybody has none to show."
+        if finding.code != "near_chance":
+            return Outcome("gap", "The threshold makes the matcher useless", detail)
         return Outcome("gap", "A model does little better than guessing", detail)
     if any(finding.code == "target_fmr_missed" for finding in result.findings):
         detail = "No gap between groups was proved, but the threshold does not protect them all."

@@ -75,7 +75,9 @@ def _question(result: Result, models: int) -> str:
 def _overall(result: Result) -> Check:
     question = "Is it good enough overall?"
     if finding := useless(result):
-        return Check(question, "No", finding.text, finding.section, "it is close to guessing")
+        guesses = finding.code == "near_chance"
+        obstacle = "it does little better than guessing" if guesses else "its threshold is useless"
+        return Check(question, "No", finding.text, finding.section, obstacle)
     rates = result.tables["rates"]
     everyone = rates[[not group for group in rates["group"]]].dropna(subset=["low", "high"])
     models = list(dict.fromkeys(everyone["model"]))

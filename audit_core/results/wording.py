@@ -10,6 +10,8 @@ UNDEFINED = "–"
 
 def number(value: float) -> str:
     """Three significant figures, and whole numbers from 100 up."""
+    if 0.9995 <= value < 0.999995:  # an AUC or a quality that would read as perfect
+        return f"{value:.5g}"
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 

@@ -82,7 +82,12 @@ def test_a_gate_with_no_verdicts_does_not_pass(evenfold):
         in evenfold("audit gap.csv --label truth --prediction guess --fail-on gap").refusal()
     )
     run = evenfold("audit gap.csv --subject id --group site --fail-on gap")
-    assert (run.code, "no verdicts" in run.err) == (2, True)
+    assert "no verdicts" in run.refusal()
+
+
+@pytest.mark.parametrize("twice", ["--fail-on inconclusive --fail-on gap", "--json a --json b"])
+def test_a_second_gate_or_output_does_not_silently_replace_the_first(evenfold, twice):
+    assert "takes one value" in evenfold(f"{AUDIT} {twice}").refusal()
 
 
 @pytest.mark.parametrize(

@@ -76,3 +76,16 @@ def test_figures_show_markup_as_typed_and_fill_a_phone(chromium):
     assert page.locator("svg a").count() == 0
     assert not [url for url in requests if not url.startswith("data:")]
     page.close()
+
+
+@pytest.mark.browser
+def test_the_values_beside_two_series_of_dots_stay_inside_the_figure(chromium):
+    frame = frame_for("lines", "ab", steps=2)
+    page = chromium.new_page(viewport={"width": 700, "height": 700})
+    page.set_content(figure_page([figure(chart_of("dots", series="step"), frame, {})]))
+    page.wait_for_function("document.querySelectorAll('.y2tick').length == 6")
+    drawing = page.locator(".main-svg").first.bounding_box()
+    for value in page.locator(".y2tick text").all():
+        box = value.bounding_box()
+        assert box["x"] + box["width"] <= drawing["x"] + drawing["width"]
+    page.close()

@@ -120,6 +120,22 @@ def test_in_print_the_summary_fits_one_page_and_no_text_leaves_its_chart(chromiu
 
 
 @pytest.mark.browser
+def test_in_print_a_long_cell_does_not_break_the_words_of_its_neighbours(chromium):
+    table = pd.DataFrame({"role": ["features"], "given_to": ["a long list of names, " * 40]})
+    block = Table(title="Roles", table="roles", folded=False)
+    page = chromium.new_page(viewport=A4_INSIDE_MARGINS)
+    page.emulate_media(media="print")
+    page.set_content(to_html(result_of(Evidence("", blocks=[block], tables={"roles": table}))))
+    lines = """cell => {
+        const range = document.createRange()
+        range.selectNodeContents(cell)
+        return range.getClientRects().length
+    }"""
+    assert [page.locator(cell).first.evaluate(lines) for cell in ("th", "td")] == [1, 1]
+    page.close()
+
+
+@pytest.mark.browser
 def test_an_audit_displays_itself_in_a_notebook(chromium, audit):
     page = chromium.new_page()
     page.set_content(audit._repr_html_())

@@ -33,7 +33,12 @@ def matcher_audit(false_matches, people=2000, **settings):
         ({"a": 10, "b": 60}, 200, {}, "Not on this evidence: a gap between groups is proved."),
         ({"a": 2, "b": 2}, 20, {}, "Not known: a gap between groups is not ruled out."),
         ({"a": 2, "b": 2}, 20, {"groups": []}, "Not known: no groups were compared."),
-        ({"a": 100, "b": 100}, 200, {}, "Not on this evidence: it is close to guessing;"),
+        (
+            {"a": 100, "b": 100},
+            200,
+            {},
+            "Not on this evidence: it does little better than guessing;",
+        ),
         ({"a": 1000, "b": 1000}, 4000, {}, "Yes, for people like these, if you accept"),
     ],
 )

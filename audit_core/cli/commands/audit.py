@@ -34,6 +34,11 @@ def run(options: Namespace) -> int:
 
     progress = ProgressLine()
     audit = run_audit(options.files, config, progress=progress)
+    if options.fail_on and not any(verdict_counts(audit).values()):
+        raise AuditError(
+            f"--fail-on has no verdicts to check. {outcome(audit).detail} "
+            "Give it errors to judge and a --group with two values, or leave it out."
+        )
     writers: dict[str, Callable[[], bytes]] = {
         "--predictions-out": lambda: to_csv(audit.predictions()),
         "--json": lambda: to_json(audit).encode(),
@@ -77,11 +82,6 @@ def _charts(audit: Audit, folder: Path, taken: list[str]) -> dict[str, bytes]:
 
 def _gate(audit: Audit, fail_on: str) -> int:
     counts = verdict_counts(audit)
-    if not any(counts.values()):
-        raise AuditError(
-            f"--fail-on has no verdicts to check. {outcome(audit).detail} "
-            "Give it errors to judge and a --group with two values, or leave it out."
-        )
     failed = counts["gap"] or (fail_on == "inconclusive" and counts["inconclusive"])
     line = (
         f"--fail-on {fail_on}: {'failed' if failed else 'passed'}, with "
@@ -90,6 +90,6 @@ def _gate(audit: Audit, fail_on: str) -> int:
     )
     # The gate reads verdicts alone, so a pass must not be taken for more than it is.
     if not failed and (fitness := release(audit)) and not fitness.cleared:
-        line += f" {outcome(audit).headline}. Fit to release? {fitness.answer}"
+        line += f" Fit to release? {fitness.answer}"
     tell(line)
     return GATE_FAILED if failed else 0

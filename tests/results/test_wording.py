@@ -1,0 +1,10 @@
+import pytest
+
+from audit_core.results.wording import number
+
+
+@pytest.mark.parametrize(
+    ("value", "text"), [(0.99962, "0.99962"), (0.9991, "0.999"), (1.0, "1"), (1234.6, "1,235")]
+)
+def test_a_number_just_short_of_one_does_not_read_as_perfect(value, text):
+    assert number(value) == text
