@@ -8,6 +8,7 @@ import pandas as pd
 from audit_core.arrays import Ints
 from audit_core.data.dataset import Dataset
 from audit_core.data.grouping import Partition
+from audit_core.group import Group
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,15 @@ def take_census(data: Dataset) -> Census:
         np.concatenate([own_cell, extra % data.grouping.cells]),
         one_cell_each=not len(extra),
     )
+
+
+def headcount(dataset: Dataset) -> dict[Group, int]:
+    census = take_census(dataset)
+    return {
+        group: int(count)
+        for partition in dataset.grouping.partitions[1:]
+        for group, count in zip(partition.groups, census.people_in(partition), strict=True)
+    }
 
 
 def people_by(person: Ints, codes: Ints, size: int) -> Ints:

@@ -3,17 +3,18 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr, ndtri, softmax
 
-from audit_core.arrays import Floats
+from audit_core.arrays import Bools, Floats
 from audit_core.stats.differences import Contrast
-from audit_core.stats.intervals import Estimate
+from audit_core.stats.intervals import Estimate, Tally
 from audit_core.stats.verdicts import EQUIVALENCE_LEVEL, FEWEST_PEOPLE, Tolerance
 
 PROMISE = 0.8  # the chance that collecting the people asked for gives a verdict
-# Before the data, a true difference is taken to be within about this many tolerances of none.
-# Without that doubt, a small group's wild estimate would promise a verdict far too cheaply.
-_PRIOR_TOLERANCES = 2.5
+# Before the data, a true difference is taken to be within about 2 tolerances of none, and one time
+# in four within about 6. Without the first, a small group's wild estimate would promise a verdict
+# far too cheaply; without the second, a sixfold gap would be put down to luck.
+_PRIOR_TOLERANCES, _PRIOR_WEIGHTS = (2.0, 6.0), (0.75, 0.25)
 _SIZES = np.geomspace(FEWEST_PEOPLE, 1e7, 300)
 _BORROWED_FREEDOM = 6  # the weight of the other side's noise in a side's own
 
@@ -23,28 +24,48 @@ class _Side(NamedTuple):
 
     value: Floats  # its logarithm, where the tolerance is a ratio
     noise: Floats  # the variance that one person brings
+    pair_noise: Floats  # the variance that one pair of people brings, when all pairs are scored
     people: Floats
     freedom: Floats
+    flawless: Bools  # true of a rate with no errors
+
+    def variance(self, people: Floats) -> Any:
+        return self.noise / people + self.pair_noise / (people * np.maximum(people - 1, 1) / 2)
 
 
-def people_needed(contrast: Contrast, level: Floats, tolerance: Tolerance) -> tuple[Floats, Floats]:
+def pair_share(tally: Tally) -> float:
+    """The part of a rate's variance that comes from single pairs, and not from their people."""
+    assert tally.pairs is not None
+    rate = tally.errors / max(tally.trials, 1)
+    spread = tally.total((tally.outcome - rate * tally.count) ** 2)
+    # Each pair's own squared residual is in the sums of both its people.
+    own = 2 * (spread - tally.pairs.sandwich(rate, spread))
+    return float(own / spread) if spread > 0 else 1.0
+
+
+def people_needed(
+    contrast: Contrast, level: Floats, tolerance: Tolerance, pair_shares: Floats
+) -> tuple[Floats, Floats]:
     """The people each side needs in all, with today's rows a person; NaN where it is unknowable.
 
     It is the smallest collection after which a verdict, of either kind, has the promised chance,
-    averaged over the true differences that today's data leaves open.
+    averaged over the true differences that today's data leaves open. `pair_shares` (sides ×
+    comparisons) is the part of each variance that falls with the square of the people.
     """
     relative = tolerance.margin is None
     bound = np.log(tolerance.ratio) if tolerance.margin is None else tolerance.margin
     with np.errstate(all="ignore"):
-        a, b = _side(contrast.first, relative), _side(contrast.second, relative)
-        a_noise, b_noise = _expected_noise(a, b), _expected_noise(b, a)
+        a = _side(contrast.first, pair_shares[0], relative)
+        b = _side(contrast.second, pair_shares[1], relative)
+        a, b = _expected(a, b), _expected(b, a)
         # Neyman allocation: people go to the sides in proportion to their noise.
+        a_noise, b_noise = a.variance(_SIZES), b.variance(_SIZES)
         largest = np.maximum(a_noise, b_noise)
         a_final = np.maximum(np.ceil(_SIZES * np.sqrt(a_noise / largest)), a.people)
         b_final = np.maximum(np.ceil(_SIZES * np.sqrt(b_noise / largest)), b.people)
         overlap = 1 - np.reshape(contrast.correlation, (-1, 1))
-        now = (a_noise / a.people + b_noise / b.people) * overlap
-        a_part, b_part = a_noise / a_final * overlap, b_noise / b_final * overlap
+        now = (a.variance(a.people) + b.variance(b.people)) * overlap
+        a_part, b_part = a.variance(a_final) * overlap, b.variance(b_final) * overlap
         final = a_part + b_part
 
         def reach(confidence: Any) -> Any:
@@ -61,6 +82,8 @@ def people_needed(contrast: Contrast, level: Floats, tolerance: Tolerance) -> tu
 
     # With under a tenth more evidence, the approximation is too coarse to promise anything.
     enough = (chance >= PROMISE) & (final <= now / 1.1)
+    enough &= a_final >= _to_stand_clear(contrast.first, contrast.second, level)
+    enough &= b_final >= _to_stand_clear(contrast.second, contrast.first, level)
     first = enough.argmax(axis=1)[:, None]
     a_needed, b_needed = (
         np.where(enough.any(axis=1), np.take_along_axis(sizes, first, axis=1)[:, 0], np.nan)
@@ -69,29 +92,50 @@ def people_needed(contrast: Contrast, level: Floats, tolerance: Tolerance) -> tu
     return np.maximum(a_needed, FEWEST_PEOPLE), np.maximum(b_needed, FEWEST_PEOPLE)
 
 
-def _side(estimate: Estimate, relative: bool) -> _Side:
-    value, variance = estimate.value, estimate.variance
+def _to_stand_clear(own: Estimate, other: Estimate, level: Floats) -> Any:
+    """For a rate with no errors, the people who bring its upper limit to half the other rate."""
+    if own.shape != "beta":
+        return 0
+    applies = (own.value == 0) & (other.value > 0)
+    needed = own.people * own.limits(level)[1] / np.where(applies, other.value / 2, np.inf)
+    return np.reshape(np.nan_to_num(needed), (-1, 1))
+
+
+def _side(estimate: Estimate, from_pairs: Floats, relative: bool) -> _Side:
+    value, variance, people = estimate.value, estimate.variance, estimate.people
+    flawless = (value == 0) & (estimate.shape == "beta")
     if estimate.shape == "beta":
         value = (value * estimate.size + 0.5) / (estimate.size + 1)
         variance = value * (1 - value) / estimate.size
     if relative:
         value, variance = np.log(value), variance / value**2
-    freedom = np.maximum(np.fmin(estimate.freedom, estimate.people - 1), 1)
-    parts = value, variance * estimate.people, estimate.people, freedom
+    freedom = np.maximum(np.fmin(estimate.freedom, people - 1), 1)
+    pair_noise = variance * from_pairs * people * (people - 1) / 2
+    parts = value, variance * (1 - from_pairs) * people, pair_noise, people, freedom, flawless
     return _Side(*(np.reshape(part, (-1, 1)) for part in parts))
 
 
-def _expected_noise(side: _Side, other: _Side) -> Any:
-    """The noise that new people are likely to show, which a small side tends to understate."""
+def _expected(side: _Side, other: _Side) -> _Side:
+    """With the noise that new people are likely to show, which a small side tends to understate."""
 
     def shown(each: _Side) -> Any:
-        return (each.people >= FEWEST_PEOPLE) & (each.noise > 0)
+        return (each.people >= FEWEST_PEOPLE) & (each.noise + each.pair_noise > 0)
 
-    own = np.where(shown(side), side.noise, other.noise)
-    borrowed = np.where(shown(other), np.maximum(other.noise, own), own)
-    pooled = side.freedom + _BORROWED_FREEDOM
-    # The mean of a scaled inverse χ² distribution.
-    return (side.freedom * own + _BORROWED_FREEDOM * borrowed) / (pooled - 2)
+    def expected(own: Floats, others: Floats) -> Any:
+        own = np.where(shown(side), own, others)
+        # The noise of a rate with no errors is only a cautious bound. It is not lent, and is met
+        # halfway by the other side's.
+        lends = shown(other) & ~other.flawless
+        own = np.where(side.flawless & lends, np.minimum(own, np.sqrt(own * others)), own)
+        borrowed = np.where(lends, np.maximum(others, own), own)
+        pooled = side.freedom + _BORROWED_FREEDOM
+        # The mean of a scaled inverse χ² distribution.
+        return (side.freedom * own + _BORROWED_FREEDOM * borrowed) / (pooled - 2)
+
+    return side._replace(
+        noise=expected(side.noise, other.noise),
+        pair_noise=expected(side.pair_noise, other.pair_noise),
+    )
 
 
 def _student(z: Any, freedom: Any) -> Any:
@@ -102,7 +146,10 @@ def _student(z: Any, freedom: Any) -> Any:
 def _chance_of_verdict(
     seen: Any, now: Any, final: Any, bound: float, gap_from: Any, clear_to: Any
 ) -> Any:
-    trust = 1 / (1 + now / (_PRIOR_TOLERANCES * bound) ** 2)
+    prior = (np.reshape(_PRIOR_TOLERANCES, (-1, 1, 1)) * bound) ** 2
+    log_fit = -(seen**2 / (prior + now) + np.log(prior + now)) / 2
+    weight = softmax(log_fit + np.log(np.reshape(_PRIOR_WEIGHTS, (-1, 1, 1))), axis=0)
+    trust = 1 / (1 + now / prior)
     fresh = 1 - final / now  # the new people's share of the final evidence
     centre = seen + fresh * (trust - 1) * seen
     scatter = np.sqrt(fresh**2 * trust * now + fresh * final)
@@ -110,4 +157,4 @@ def _chance_of_verdict(
     def inside(reach: Any) -> Any:
         return ndtr((reach - centre) / scatter) - ndtr((-reach - centre) / scatter)
 
-    return 1 - inside(gap_from) + inside(clear_to)
+    return (weight * (1 - inside(gap_from) + inside(clear_to))).sum(axis=0)

@@ -6,8 +6,10 @@ from importlib import import_module
 from typing import Any, TypeVar, cast
 
 from audit_core.config import AuditConfig
+from audit_core.data.census import headcount
 from audit_core.data.dataset import Dataset
 from audit_core.measures.compare import NEGLIGIBLE_RATE, Comparison, compare
+from audit_core.measures.recruits import with_recruits
 from audit_core.progress import Progress
 from audit_core.tasks.evaluation import Evaluation
 
@@ -67,13 +69,9 @@ def conduct(dataset: Dataset, progress: Progress, earlier: Study | None = None) 
     task = import_module(f"audit_core.tasks.{module}")
     evaluations = tuple(task.evaluate(dataset, progress, earlier.evaluations if earlier else ()))
     progress("Comparing groups", 0.0)
-    comparisons = {
-        evaluation.model: compare(
-            evaluation.trials.values(),
-            dataset.grouping,
-            dataset.config,
-            near_chance=evaluation.near_chance is not None,
-        )
-        for evaluation in evaluations
-    }
+    people, comparisons = headcount(dataset), {}
+    for evaluation in evaluations:
+        near_chance = evaluation.near_chance is not None
+        found = compare(evaluation.trials.values(), dataset.grouping, dataset.config, near_chance)
+        comparisons[evaluation.model] = Comparison(found.rates, with_recruits(found.gaps, people))
     return Study(dataset, evaluations, comparisons)

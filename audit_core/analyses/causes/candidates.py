@@ -72,6 +72,8 @@ def _sort_columns(study: Study) -> Candidates:
         ranked = _by_rank(name, values)
         if reason := _named_as_outcome(study, name) or _copies(study, ranked, values):
             left_out[name] = reason
+        elif twins := [a.name for a in measured if np.array_equal(a.codes, ranked.codes)]:
+            left_out[name] = f"It repeats {twins[0]}."
         elif ranked.codes.min() < ranked.codes.max():
             measured.append(ranked)
     return Candidates(tuple(spare), tuple(measured), left_out)

@@ -44,7 +44,8 @@ def _linear_predictions(study: Study, progress: Progress) -> Predictions:
     for evaluation in study.evaluations:
         if evaluation.model == "linear":
             return evaluation.detail_as(Predictions)
-    from audit_core.tasks.training import cross_validate, study_folds
+    from audit_core.tasks.cross_validation import cross_validate
+    from audit_core.tasks.training import study_folds
 
     return cross_validate(study.dataset, "linear", study_folds(study), progress)
 
@@ -73,7 +74,10 @@ def confidence_bands(study: Study, progress: Progress) -> Ints | None:
     found = beliefs(study, progress)
     if found is None:
         return None
-    doubt = 1 - found.probabilities.max(axis=1)
+    predictions = study.evaluations[0].detail_as(Predictions)
+    # Costs or a threshold can make the decision another class than the likeliest.
+    decided = predictions.predicted[np.unique(predictions.row, return_index=True)[1]]
+    doubt = 1 - found.probabilities[np.arange(len(decided)), decided]
     # Bands that hold equal shares of the expected errors are narrow where the errors are.
     order = np.argsort(doubt)
     expected = np.cumsum(doubt[order], dtype=float)

@@ -12,7 +12,7 @@ from audit_core.results.wording import listed, number
 _MOST_LINES = 200
 _FEATURES_SHOWN = 4
 COLUMNS = [
-    *("set", "first_row", "features", "set_rows", "label", "rows", "people", "share"),
+    *("set", "first_row", "features", "set_rows", "label", "row", "rows", "people", "share"),
     *("best_guess", "expected_loss", "best_guess_squared", "expected_squared_loss"),
 ]
 
@@ -38,7 +38,7 @@ def find_conflicts(data: Dataset, sets: Ints) -> Conflicts:
         return Conflicts(rows, 0, pd.DataFrame(columns=COLUMNS), 0.0, np.nan)
 
     labels = lines.groupby(["set", "code"], as_index=False).agg(
-        rows=("row", "size"), people=("person", "nunique")
+        rows=("row", "size"), row=("row", "min"), people=("person", "nunique")
     )
     commonest = labels.loc[labels.groupby("set")["rows"].idxmax()].set_index("set")
     by_set = lines.groupby("set")
@@ -59,6 +59,7 @@ def find_conflicts(data: Dataset, sets: Ints) -> Conflicts:
     table = table.assign(
         set=table["rank"],
         first_row=data.row_numbers[table["first"]],
+        row=data.row_numbers[table["row"]],  # the first with this label
         features=[_described(data, row) for row in table["first"]],
         label=[label_text(data, code) for code in table["code"]],
         share=table["rows"] / table["set_rows"],

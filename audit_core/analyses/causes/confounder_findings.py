@@ -36,7 +36,8 @@ class Question:
     @property
     def subject(self) -> str:
         against = "" if self.gap["against"] is None else f" against {against_name(self.gap)}"
-        return f"the gap in {self.trials.metric.title} for {self.gap['group'].name}{against}"
+        side = "for" if self.gap["worse"] else "in favour of"
+        return f"the gap in {self.trials.metric.title} {side} {self.gap['group'].name}{against}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,12 +119,15 @@ def _named(answer: Answer, alike: list[Answer]) -> Finding:
     counts, harms = np.bincount(codes, trials.count), np.bincount(codes, harm(trials))
     excess = np.divide(harms, counts, out=np.zeros(len(counts)), where=counts > 0)
     excess -= harms.sum() / counts.sum()
-    worst = int(np.argmax((mine - theirs) * excess * (mine > theirs)))
+    surplus = mine - theirs if before["worse"] else theirs - mine
+    worst = int(np.argmax(surplus.clip(0) * excess))
     condition = condition_text(column.name, column.values[worst])
 
     style = trials.metric.difference_format
     most = after["reading"] == EXPLAINS
-    remains = "some gap remains" if after["differs"] and after["worse"] else "no gap is proved"
+    remains = (
+        "some gap remains" if after["differs"] and after["explained"] < 1 else "no gap is proved"
+    )
     text = (
         f"The column {column.name} explains {'most' if most else 'part'} of {question.subject}. "
         f"Results are worse with {condition}, which has {percent(mine[worst])} of this group's "

@@ -23,9 +23,9 @@ from audit_core.analyses.causes.outcomes import (
     compare_sides,
     gap_records,
     holding_equal,
+    proved_gaps,
     row_errors,
     sides_of,
-    worse_off,
 )
 from audit_core.analyses.causes.shrinkage import chance_of_shrinkage, overlap
 from audit_core.data.grouping import Attribute
@@ -49,7 +49,7 @@ _COLUMNS = [
 
 
 def run(study: Study, progress: Progress) -> Evidence:
-    proved = worse_off(study)
+    proved = proved_gaps(study)
     questions = _questions(study, proved)
     tests = sum(len(question.columns) for question in questions)
     rows: list[Record] = []

@@ -6,20 +6,23 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.causes.candidates import features_are_incidental
 from audit_core.analyses.causes.conflicts import find_conflicts
+from audit_core.analyses.causes.equal_rows import equal_by_chance, join_near_copies, shared_captures
+from audit_core.analyses.causes.feature_space import feature_space
 from audit_core.analyses.causes.suspect_inputs import (
     changing_demographics,
     decimal_slips,
-    equal_by_chance,
-    shared_captures,
 )
 from audit_core.arrays import Ints
 from audit_core.data.dataset import Dataset
 from audit_core.results.blocks import Axis, Block, Chart, Format, Table
 from audit_core.results.section import Finding, Severity
 from audit_core.results.wording import counted, listed, number, people, percent
+from audit_core.tasks.study import Study
 
 MOST_LINES = 200
+CHANGING_DEMOGRAPHIC = "changing_demographic"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,11 @@ class Check:
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     obstacle: str = ""  # why it could not be made
     faulty: bool = True  # whether the rows are suspect, and not just hard to predict
+
+    @property
+    def lines(self) -> pd.DataFrame:
+        """What it found, for the table of all checks."""
+        return next(iter(self.tables.values()), pd.DataFrame()).assign(check=self.title)
 
 
 def named_rows(data: Dataset, rows: Ints, most: int = 4) -> str:
@@ -86,7 +94,7 @@ def check_conflicts(data: Dataset, sets: Ints | None) -> Check:
 
 def _conflict_blocks(data: Dataset) -> list[Block]:
     columns: dict[str, Format] = {
-        **dict.fromkeys(("first_row", "features", "label"), "text"),
+        **dict.fromkeys(("first_row", "features", "label", "row"), "text"),
         **{"rows": "count", "people": "count", "share": "percent", "best_guess": "text"},
         **dict.fromkeys(("expected_loss", "best_guess_squared", "expected_squared_loss"), "number"),
     }
@@ -169,15 +177,17 @@ def check_demographics(data: Dataset) -> Check:
         table="label_noise_demographics",
         columns=dict.fromkeys(("row", "subject", "column"), "text"),
     )
-    return Check(title, rows, [Finding("suspect_demographics", "low", text)], [block], tables)
+    return Check(title, rows, [Finding(CHANGING_DEMOGRAPHIC, "low", text)], [block], tables)
 
 
-def check_copies(data: Dataset, sets: Ints | None) -> Check:
-    title = "The same capture under two ids"
+def check_copies(study: Study, sets: Ints | None) -> Check:
+    data, title = study.dataset, "The same capture under two ids"
     if sets is None or data.features is None:
         return Check(title, None, obstacle="It needs features.")
     if equal_by_chance(data.features):
         return Check(title, None, obstacle="The features are coarse enough to be equal by chance.")
+    if not features_are_incidental(data):
+        sets = join_near_copies(data, feature_space(study), sets)
     rows = shared_captures(data, sets)
     capture = pd.factorize(sets[rows])[0]
     order = np.argsort(capture, kind="stable")
@@ -189,7 +199,7 @@ def check_copies(data: Dataset, sets: Ints | None) -> Check:
     captures = int(capture[-1]) + 1
     text = (
         f"{counted(captures, 'capture')} {'is' if captures == 1 else 'are each'} counted as more "
-        f"than one person: {named_rows(data, rows[capture == 0])} are equal in every feature"
+        f"than one person: {named_rows(data, rows[capture == 0])} agree in every feature"
         f"{', and so on' if captures > 1 else ''}. That overstates the number of people, and can "
         "put one person on both sides of a test. Merge the ids or drop the copies."
     )

@@ -5,8 +5,10 @@ import pandas as pd
 
 from audit_core.analyses.causes.confidence import beliefs, mean_by_row
 from audit_core.analyses.causes.conflicts import label_text
+from audit_core.analyses.causes.equal_rows import equal_feature_sets
 from audit_core.analyses.causes.feature_space import feature_space
 from audit_core.analyses.causes.input_checks import (
+    CHANGING_DEMOGRAPHIC,
     MOST_LINES,
     Check,
     check_conflicts,
@@ -17,7 +19,6 @@ from audit_core.analyses.causes.input_checks import (
     pointers,
 )
 from audit_core.analyses.causes.outcomes import both_sides, gap_records, is_worse
-from audit_core.analyses.causes.suspect_inputs import equal_feature_sets
 from audit_core.analyses.causes.suspect_labels import LabelDoubts, doubt_classes, doubt_values
 from audit_core.analyses.causes.without_suspects import gaps_without
 from audit_core.arrays import Bools, Ints
@@ -48,12 +49,11 @@ def run(study: Study, progress: Progress) -> Evidence:
     progress(_STEP, 0.5)
     checks += [check_conflicts(data, sets), check_slips(data)]
     progress(_STEP, 0.7)
-    checks += [check_demographics(data), check_copies(data, sets)]
+    checks += [check_demographics(data), check_copies(study, sets)]
     if all(check.rows is None for check in checks):
         raise NotApplicableError(
             "It needs features, predicted probabilities, or groups with several rows a person."
         )
-    summary = _summary(study, checks)
 
     suspect = np.zeros(data.rows, dtype=bool)
     for check in checks:
@@ -65,11 +65,14 @@ def run(study: Study, progress: Progress) -> Evidence:
     progress(_STEP, 0.9)
     again = gaps_without(study, suspect, any(f.severity != "info" for f in findings))
 
-    tables = {"label_noise": summary}
+    # The notes on how the file was read have this finding already.
+    findings = [finding for finding in findings if finding.code != CHANGING_DEMOGRAPHIC]
+
+    tables = {"label_noise": _all_lines(checks), "label_noise_checks": _summary(study, checks)}
     blocks: list[Block] = [
         Table(
             title="What was checked",
-            table="label_noise",
+            table="label_noise_checks",
             folded=False,
             columns={"check": "text", "rows": "count", "people": "count", "result": "text"},
         )
@@ -81,6 +84,12 @@ def run(study: Study, progress: Progress) -> Evidence:
     private = {name: [c for c in _PRIVATE if c in table] for name, table in tables.items()}
     private = {name: columns for name, columns in private.items() if columns}
     return Evidence(answer, [*findings, *again.findings], blocks, tables, private)
+
+
+def _all_lines(checks: list[Check]) -> pd.DataFrame:
+    """Every check's own lines in one table, each with the columns that it has."""
+    lines = pd.DataFrame([line for check in checks for line in check.lines.to_dict("records")])
+    return lines.reindex(columns=list(dict.fromkeys(["check", "row", *lines])))
 
 
 def _summary(study: Study, checks: list[Check]) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from audit_core.measures.estimates import estimate_by_group
 from audit_core.measures.metrics import Metric
 from audit_core.measures.trials import Trials
 from audit_core.results.wording import formatted
+from audit_core.stats.verdicts import GAP
 from audit_core.tasks.study import Study
 
 Record = dict[Any, Any]
@@ -53,19 +54,24 @@ def gap_records(gaps: pd.DataFrame) -> list[Record]:
     ]
 
 
-def worse_off(study: Study) -> list[Record]:
-    """The first model's proved gaps from the side that suffers, clearest first.
+def proved_gaps(study: Study) -> list[Record]:
+    """The first model's proved gaps, those seen from the side that suffers first, clearest first.
 
-    A pair of attributes counts only where neither shows the gap alone, and a group that is worse
-    than everyone else is not listed again against the best group.
+    A pair of attributes counts only where neither shows the gap alone, a group that is worse than
+    everyone else is not listed again against the best group, and a favoured group is listed only
+    where no group of its column is proved worse than the rest.
     """
     gaps = gap_records(study.comparisons[study.evaluations[0].model].gaps)
-    proved = [gap for gap in gaps if gap["verdict"] == "gap" and gap["worse"]]
-    proved.sort(key=lambda gap: (len(gap["group"]), gap["against"] is not None, -clarity(gap)))
+    proved = [gap for gap in gaps if gap["verdict"] == GAP]
+    proved.sort(key=lambda g: (not g["worse"], len(g["group"]), bool(g["against"]), -clarity(g)))
     kept: list[Record] = []
     for gap in proved:
-        alike = (other for other in kept if other["metric"] == gap["metric"])
-        if not any(other["group"].items() <= gap["group"].items() for other in alike):
+        alike = [other for other in kept if other["metric"] == gap["metric"]]
+        if gap["worse"]:
+            told = any(other["group"].items() <= gap["group"].items() for other in alike)
+        else:
+            told = any(set(o["group"]) <= set(gap["group"]) and not o["extremes"] for o in alike)
+        if not told:
             kept.append(gap)
     return kept
 
@@ -111,7 +117,7 @@ def rates_of_parts(trials: Trials, part: Ints, names: Sequence[str]) -> list[Rec
 
 
 def is_worse(gap: Record | None) -> bool:
-    return gap is not None and gap["verdict"] == "gap" and bool(gap["worse"])
+    return gap is not None and gap["verdict"] == GAP and bool(gap["worse"])
 
 
 def both_sides(gap: Record, metric: Metric) -> str:

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.causes.equal_rows import equal_feature_sets
 from audit_core.analyses.causes.feature_space import FeatureSpace, feature_space
-from audit_core.analyses.causes.outcomes import worse_off
+from audit_core.analyses.causes.outcomes import proved_gaps
 from audit_core.analyses.causes.reidentification import reidentify
 from audit_core.analyses.causes.revealed_groups import Revealed, prepare, reveal
-from audit_core.analyses.causes.suspect_inputs import equal_feature_sets
 from audit_core.errors import NotApplicableError
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Format, Table, Text
@@ -94,7 +94,9 @@ def _finding(study: Study, name: str, found: Revealed) -> Finding:
         text += "No single feature stands out. "
     if auc < _WEAK_AUC:
         return Finding("proxy", "info", text.strip(), weight=auc)
-    has_gap = bool(study.evaluations) and any(name in gap["group"] for gap in worse_off(study))
+    has_gap = bool(study.evaluations) and any(
+        gap["group"].attribute == name for gap in proved_gaps(study)
+    )
     if has_gap and study.config.task in ("classify", "regress"):
         text += f"Since {name} has a gap, see what dropping proxies buys (--analysis mitigation)."
     else:

@@ -53,7 +53,8 @@ def chance_of_shrinkage(before: Trials, after: Trials, inside: Bools, seed: int)
     block_of[np.random.default_rng(seed).permutation(present)] = np.arange(len(present)) % blocks
     block = block_of[before.person]
 
-    shrinkage = _gaps(before, inside, block, blocks) - _gaps(after, inside, block, blocks)
+    audited = _gaps(before, inside, block, blocks)
+    shrinkage = np.sign(audited[0]) * (audited - _gaps(after, inside, block, blocks))
     error = np.sqrt((blocks - 1) * shrinkage[1:].var())
     freedom = min(blocks, *people_by(before.person, inside.astype(np.intp), 2)) - 1
     if not error > 0 or freedom < 1:

@@ -16,9 +16,9 @@ from audit_core.analyses.causes.outcomes import (
     harm,
     holding_equal,
     is_worse,
+    proved_gaps,
     rates_of_parts,
     row_errors,
-    worse_off,
 )
 from audit_core.analyses.causes.slice_search import (
     Condition,
@@ -107,7 +107,7 @@ def _half(study: Study, trials: Trials) -> Bools:
 
 def _with_known_gap(study: Study, trials: Trials) -> Trials:
     """Hold equal the groups with a proved gap, or the search would find them under other names."""
-    gaps = [gap for gap in worse_off(study) if gap["metric"] == trials.metric.name]
+    gaps = [gap for gap in proved_gaps(study) if gap["metric"] == trials.metric.name]
     columns = list(dict.fromkeys(column for gap in gaps for column in gap["group"]))[:2]
     for attribute in study.dataset.attributes:
         if attribute.name in columns:

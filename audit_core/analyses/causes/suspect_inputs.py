@@ -1,4 +1,4 @@
-"""Inputs that look mistyped or copied, found without any model."""
+"""Inputs that look mistyped, found without any model."""
 
 from dataclasses import dataclass
 
@@ -7,17 +7,17 @@ import pandas as pd
 from scipy.special import ndtri
 
 from audit_core.arrays import Floats, Ints
-from audit_core.data.census import people_by
 from audit_core.data.dataset import Dataset
 from audit_core.data.grouping import Attribute
 from audit_core.group import MISSING
 
 _SAMPLE_CELLS = 1_000_000
-_BLOCK_CELLS = 2_000_000
 _FEWEST_VALUES = 20
 _POWERS = (1.0, 0.5, 0.25, 0.01)  # as they are, roots, and in effect logarithms
 # A true value is rarely at the very edge of its column, but must be allowed to be.
 _USUAL_DEVIATIONS = 3.0
+_TAIL_VALUES = 100
+_FALSE_ALARMS = 0.02  # of tables whose every column has a power-law tail
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ def decimal_slips(values: Floats, seed: int) -> Slips:
     """Values far outside their column that a power of ten would bring back into it.
 
     Far means on the scale that makes the column symmetric, by more than one clean table in 200
-    would show anywhere, and with clear space before the column's own tail.
+    would show anywhere, and past a gap that the column's own tail does not account for.
     """
     rows, columns = values.shape
     size = min(rows, max(1_000, _SAMPLE_CELLS // columns))
@@ -46,12 +46,16 @@ def decimal_slips(values: Floats, seed: int) -> Slips:
     positive = (sample > 0).sum(axis=0)
     sized = (positive >= _FEWEST_VALUES) & (positive >= 19 * (sample <= 0).sum(axis=0))
     for column in np.flatnonzero(sized & ~(sample < 0).any(axis=0)):
-        row, factor = _column_slips(values[:, column], sample[:, column], limit)
+        row, factor = _column_slips(
+            values[:, column], sample[:, column], limit, _FALSE_ALARMS / columns
+        )
         found.append((row, np.full(len(row), column), factor))
     return Slips(*(np.concatenate(parts) for parts in zip(*found, strict=True)))
 
 
-def _column_slips(values: Floats, sample: Floats, limit: float) -> tuple[Ints, Floats]:
+def _column_slips(
+    values: Floats, sample: Floats, limit: float, chance: float
+) -> tuple[Ints, Floats]:
     none = np.empty(0, np.intp), np.empty(0)
     quantiles = np.quantile(sample[sample > 0].astype(float), [0.05, 0.25, 0.5, 0.75, 0.95])
     median = quantiles[2]
@@ -74,21 +78,39 @@ def _column_slips(values: Floats, sample: Floats, limit: float) -> tuple[Ints, F
     least, most = value_at(-_USUAL_DEVIATIONS), value_at(_USUAL_DEVIATIONS)
     fits = (mended >= least) & (mended <= most) & (steps != 0) & (np.abs(steps) <= 3)
 
-    unusual = np.count_nonzero((values > 0) & ((values < least) | (values > most)))
-    expected = 0.0027 * len(values)  # of a normal column
-    heavy_tailed = unusual - 1.5 * fits.sum() > expected + 2 * np.sqrt(expected)
-    for side in (1, -1):
-        beyond = fits & (np.sign(steps) == side)
-        if beyond.any():
-            nearest = side * (side * values[far[beyond]]).min()
-            clear_to = nearest / 1.6**side
-            if heavy_tailed:
-                halfway = value_at(((nearest / median) ** power - 1) / deviation / 2)
-                clear_to = side * min(side * clear_to, side * halfway)
-            low, high = sorted((nearest, clear_to))
-            if 2 * np.count_nonzero((values > low) & (values < high)) > beyond.sum():
-                fits &= ~beyond
+    positive = values[values > 0].astype(float)
+    unusual = np.count_nonzero((positive < least) | (positive > most)) - fits.sum()
+    expected = 0.0027 * len(positive)  # of a normal column
+    heavy_tailed = unusual > expected + 1 + 2 * np.sqrt(expected)
+
+    def off_centre(x: Floats) -> Floats:
+        # In a heavy-tailed column this distance may itself follow a power law.
+        deviations = ((x / median) ** power - 1) / deviation
+        return np.asarray(np.arcsinh(deviations) if heavy_tailed else deviations)
+
+    # The second test can be lenient, since few values of a true tail land where a slip would.
+    for scale, allowed in ((np.log, chance), (off_centre, 3 * chance)):
+        for side in np.unique(np.sign(steps[fits])):
+            edge = _edge_of_tail(side * scale(positive), len(far), allowed)
+            fits &= (np.sign(steps) != side) | (side * scale(values[far].astype(float)) > edge)
     return far[fits], 10 ** steps[fits]
+
+
+def _edge_of_tail(values: Floats, most: int, chance: float) -> float:
+    """The last value before a gap that the tail below it would hardly leave; infinite if none.
+
+    In an exponential tail, which is a power law before logarithms, k times the gap below the k-th
+    largest value is exponential with one mean for every k (Rényi). So each gap has an exact test
+    against the next m. The k-th may spend 1 / k(k + 1) of the `chance`.
+    """
+    depth = min(_TAIL_VALUES, len(values) // 2)
+    top = np.sort(values)[::-1][: most + depth + 1]
+    rank = np.arange(1, len(top))
+    spacing = rank * -np.diff(top)
+    below = np.convolve(spacing[1:], np.ones(depth), "valid")
+    rank, spacing = rank[: len(below)], spacing[: len(below)]
+    wide = spacing > below * ((rank * (rank + 1) / chance) ** (1 / depth) - 1)
+    return float(top[rank[wide][-1]]) if wide.any() else np.inf
 
 
 def changing_demographics(data: Dataset) -> dict[str, Ints]:
@@ -120,44 +142,3 @@ def _odd_rows(data: Dataset, attribute: Attribute) -> Ints:
     # Without a majority there is no telling which value is the wrong one.
     undecided = 2 * commonest[person] <= np.bincount(person)[person]
     return rows[(size < commonest[person]) | undecided]
-
-
-def equal_feature_sets(features: Floats) -> Ints:
-    """A code for each row, shared by the rows with equal features; -1 if over half are missing."""
-    rows, columns = features.shape
-    multipliers = np.random.default_rng(0).integers(2**63, size=columns, dtype=np.uint64) * 2 + 1
-    digest, empty = np.empty(rows, dtype=np.uint64), np.empty(rows, dtype=bool)
-    step = max(1, _BLOCK_CELLS // columns)
-    for start in range(0, rows, step):
-        # Adding zero makes -0.0 and 0.0 one value.
-        block = np.add(features[start : start + step], 0.0, dtype=np.float64, order="C")
-        missing = np.isnan(block)
-        block[missing] = np.inf
-        bits = block.view(np.uint64)
-        # Round numbers differ only in their high bits, which a product alone would push out.
-        bits ^= bits >> np.uint64(32)
-        bits *= multipliers
-        bits ^= bits >> np.uint64(29)
-        digest[start : start + step] = bits @ multipliers
-        empty[start : start + step] = 2 * missing.sum(axis=1) > columns
-    return np.where(empty, -1, pd.factorize(digest)[0])
-
-
-def equal_by_chance(features: Floats) -> bool:
-    """Whether the features are so few or so coarse that separate captures can be equal."""
-    sample = features[:: max(1, len(features) // 2_000)]
-    log_pairs = np.log(len(features) ** 2 / 2)
-    for column in sample.T:
-        counts = np.unique(column, return_counts=True)[1]
-        # Features are seldom independent, so each counts for a part of its information only.
-        log_pairs += 0.6 * np.log(((counts / len(sample)) ** 2).sum())
-        if log_pairs < np.log(0.1):
-            return False
-    return True
-
-
-def shared_captures(data: Dataset, sets: Ints) -> Ints:
-    """The rows whose very features also stand under another person."""
-    rows = np.flatnonzero(sets >= 0)
-    people = people_by(data.person[rows], sets[rows], int(sets.max(initial=0)) + 1)
-    return rows[people[sets[rows]] > 1]

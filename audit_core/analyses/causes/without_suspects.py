@@ -7,9 +7,8 @@ from audit_core.analyses.causes.outcomes import (
     against_name,
     both_sides,
     gap_records,
-    is_worse,
+    proved_gaps,
     row_errors,
-    worse_off,
 )
 from audit_core.arrays import Bools
 from audit_core.measures.compare import compare
@@ -17,6 +16,7 @@ from audit_core.measures.trials import Trials
 from audit_core.results.blocks import Axis, Chart, Table
 from audit_core.results.section import Evidence, Finding
 from audit_core.results.wording import counted, listed
+from audit_core.stats.verdicts import GAP
 from audit_core.tasks.study import Study
 
 _TABLE = "label_noise_gaps"
@@ -83,7 +83,7 @@ def _findings(study: Study, after: pd.DataFrame, suspects: int) -> list[Finding]
     errors = row_errors(study)
     again = {(gap["metric"], gap["group"], gap["against"]): gap for gap in gap_records(after)}
     gone, stay = [], []
-    for gap in worse_off(study):
+    for gap in proved_gaps(study):
         now = again.get((gap["metric"], gap["group"], gap["against"]))
         if gap["metric"] not in errors or now is None:
             continue
@@ -92,7 +92,7 @@ def _findings(study: Study, after: pd.DataFrame, suspects: int) -> list[Finding]
         name = f"{metric.title} for {gap['group'].name}{against}"
         if _mostly_gone(gap, now):
             gone.append(f"{name} (from {both_sides(gap, metric)} to {both_sides(now, metric)})")
-        elif is_worse(now):
+        elif now["verdict"] == GAP:
             stay.append(name)
     rows = counted(suspects, "suspect row")
     findings = []

@@ -42,8 +42,9 @@ def fix_findings(summary: pd.DataFrame, study: Study) -> list[Finding]:
         ]
         price = same[(same["effect"] == HURTS) | (same["overall_low"] > 0)]
         closes_gap = (line["attribute"], line["metric"]) in gaps
-        # Without a gap to close, trading one kind of error for another is no fix.
-        if closes_gap or price.empty:
+        # Without a gap to close, neither trading one kind of error for another is a fix, nor is
+        # treating people differently.
+        if closes_gap or (price.empty and line["method"] not in group_thresholds.RULES):
             fall = line["worst_change"] / (line["worst"] - line["worst_change"])
             candidates.append(((not closes_gap, len(price) > 0, fall), line, price))
     findings: list[Finding] = []
@@ -91,7 +92,7 @@ def _nothing_helps(tried: pd.DataFrame, has_gap: bool, tolerance: float) -> Find
 
     methods = list(dict.fromkeys(map(family, tried["method"])))
     text = f"Nothing tried ({listed(methods)}) is shown to lower the worst group's error" + (
-        " without raising another kind." if (tried["effect"] == HELPS).any() else "."
+        " at a price worth paying." if (tried["effect"] == HELPS).any() else "."
     )
     harm = tried[(tried["effect"] == HURTS) & ~tried["method"].isin(group_thresholds.RULES)]
     if len(harm):
@@ -113,8 +114,8 @@ def _nothing_helps(tried: pd.DataFrame, has_gap: bool, tolerance: float) -> Find
             text += f" {AT_DECISION_TIME}"
         return Finding("no_fix_helps", "info", text)
     advice = (
-        "Look to the causes, and to better captures or features."
+        "Look to the causes, to better captures or features, or to another model."
         if has_gap
-        else ("No gap is proved either, so leave the model as it is until more people are tested.")
+        else "No gap is proved either, so leave the model as it is until more people are tested."
     )
     return Finding("no_fix_helps", "info", f"{text} {advice}")

@@ -21,7 +21,7 @@ from audit_core.measures.scores import just_above
 from audit_core.measures.trials import AnyTrials, PairTrials, Trials
 from audit_core.progress import Progress
 from audit_core.stats.verdicts import FEWEST_PEOPLE
-from audit_core.tasks.folds import assign_folds
+from audit_core.tasks.balancing import assign_folds
 from audit_core.tasks.models import fit_model, unseen_scores
 from audit_core.tasks.operating_point import choose_threshold
 from audit_core.tasks.predictions import Predictions, true_labels

@@ -142,6 +142,9 @@ def _group_findings(curves: Sequence[Curve], metric: Metric) -> list[Finding]:
     )
     if worst.others_pay:
         text += " The other groups pay for some of that gain: their error rose as this one grew."
+    hardest = max(curves, key=lambda curve: curve.today)
+    if hardest.today > worst.today:
+        text += f" The same is not shown for {hardest.group.name}, whose error is higher."
     if others:
         text += f" More of their own would also help {listed([c.group.name for c in others])}."
     return [Finding("more_people_help_group", "low", text)]

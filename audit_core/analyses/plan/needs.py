@@ -3,17 +3,14 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from audit_core.analyses.balance.counts import SMALL_GROUP
 from audit_core.analyses.plan.allocation import to_match, towards_shares
-from audit_core.data.census import take_census
 from audit_core.data.dataset import Dataset
 from audit_core.group import MISSING, Group
-from audit_core.stats.verdicts import INCONCLUSIVE
 
 MATCH, EVEN, FILL = "match the population", "even shares", "fill thin groups"
 SETTLE, TARGET = "settle the verdicts", "reach the target error"
@@ -27,15 +24,6 @@ class Need:
 
     goal: str
     more: Mapping[Group, int]
-
-
-def headcount(dataset: Dataset) -> dict[Group, int]:
-    census = take_census(dataset)
-    return {
-        group: int(count)
-        for partition in dataset.grouping.partitions[1:]
-        for group, count in zip(partition.groups, census.people_in(partition), strict=True)
-    }
 
 
 def recruitable(group: Group) -> bool:
@@ -81,31 +69,13 @@ def thin_needs(dataset: Dataset, people: Mapping[Group, int]) -> Iterator[Need]:
             )
 
 
-def open_verdicts(gaps: pd.DataFrame, people: Mapping[Group, int]) -> pd.DataFrame:
-    """The inconclusive verdicts that more people could settle, with how many on each side.
-
-    A verdict counts only people with its kind of trial, such as those with a positive label; the
-    recruits are scaled up to bring that many.
-    """
-    rows = gaps[(gaps["verdict"] == INCONCLUSIVE) & gaps["people_needed"].notna()]
-    rows = rows[np.array([recruitable(g) and (people[g] > 0) for g in rows["group"]], dtype=bool)]
-    totals: dict[str, int] = {}
-    for group, count in people.items():
-        totals[group.attribute] = totals.get(group.attribute, 0) + count
-    own = np.array([people[group] for group in rows["group"]], dtype=float)
-    others = [
-        people[against] if against else totals[group.attribute] - people[group]
-        for group, against in zip(rows["group"], rows["against"], strict=True)
-    ]
-
-    def recruits(side: str, present: Any) -> Any:
-        counted = rows[f"{side}people"].clip(lower=1).astype(float)
-        more = (rows[f"{side}people_needed"] - counted).clip(lower=0).astype(float)
-        return np.ceil(more * np.maximum(present / counted, 1) - 1e-9).fillna(0).astype(int)
-
+def open_verdicts(gaps: pd.DataFrame) -> pd.DataFrame:
+    """The inconclusive verdicts that more people could settle, with how many on each side."""
+    rows = gaps[gaps["collect"].notna() & gaps["group"].map(recruitable).astype(bool)]
+    counts = ["collect", "collect_against"]
     columns = ["metric", "group", "against", "estimate", "against_estimate", "people"]
-    return rows[[*columns, "error_ratio", "worse", "extremes"]].assign(
-        collect=recruits("", own), collect_against=recruits("against_", np.array(others, float))
+    return rows[[*columns, "error_ratio", "worse", "extremes", *counts]].astype(
+        dict.fromkeys(counts, int)
     )
 
 

@@ -12,7 +12,6 @@ from audit_core.analyses.plan.needs import (
     TARGET,
     Need,
     combined,
-    headcount,
     open_verdicts,
     share_needs,
     split_budget,
@@ -21,6 +20,7 @@ from audit_core.analyses.plan.needs import (
     wanted_shares,
 )
 from audit_core.analyses.plan.shortcuts import captures_finding, design_effect, merge_findings
+from audit_core.data.census import headcount
 from audit_core.data.dataset import Dataset
 from audit_core.group import Group
 from audit_core.measures.trials import Trials
@@ -61,7 +61,7 @@ def run(study: Study, progress: Progress) -> Evidence:
     if study.evaluations:
         evaluation = study.evaluations[0]
         gaps = study.comparisons[evaluation.model].gaps
-        verdicts = tables["plan_verdicts"] = open_verdicts(gaps, people)
+        verdicts = tables["plan_verdicts"] = open_verdicts(gaps)
         settling = list(verdict_needs(_most_pressing_first(verdicts), people))
         findings.append(say.verdicts(verdicts, gaps, evaluation.near_chance is not None))
         findings += merge_findings(study)

@@ -107,9 +107,12 @@ def shares(
             continue
         if total > now:
             fullest = min(need.more, key=lambda group: need.more[group])
+            filled = {g: people.get(g, 0) / (people.get(g, 0) + n) for g, n in need.more.items()}
+            behind = [g for g in sorted(filled, key=filled.__getitem__) if need.more[g]][:3]
             text += (
-                f" That more than doubles the data, because {fullest.name} is so far ahead: "
-                "consider weighting that group down instead"
+                f" That more than doubles the data, because {fullest.name} is so far ahead of its "
+                f"share. Start with the furthest behind ({listed([g.label for g in behind])}) and "
+                "weight the rest"
             )
             text += "." if dataset.config.budget else ", or give a --budget to divide."
         yield Finding("collect_for_shares", "low" if total else "info", text)

@@ -18,10 +18,10 @@ from audit_core.results.blocks import Axis, Block, Chart, Format, Table
 from audit_core.results.section import Evidence, Finding
 from audit_core.results.wording import counted, formatted, people
 from audit_core.stats.verdicts import FEWEST_PEOPLE
+from audit_core.tasks.cross_validation import cross_validate
 from audit_core.tasks.folds import Folds, Split
 from audit_core.tasks.models import Fitted, fit_model
 from audit_core.tasks.study import Study
-from audit_core.tasks.training import cross_validate
 
 _MOST_GROUPS = 24
 _MOST_LINES = 5_000
@@ -204,9 +204,8 @@ def _person_finding(effects: pd.DataFrame, metric: Metric, study: Study) -> Find
     overall = effects[effects["group"] == EVERYONE]
     top = overall.iloc[int(overall["difference"].abs().argmax())]
     text = (
-        f"None of the {people(len(overall))} left out in turn is shown to harm the model, so there "
-        f"is no case for removing anybody. The largest effect is of {top['left_out']}, without "
-        f"whom {_change(top, metric)}."
+        f"None of the {people(len(overall))} left out in turn is shown to harm the model, so keep "
+        f"them. The largest effect is of {top['left_out']}, without whom {_change(top, metric)}."
     )
     return Finding("no_harmful_person", "info", text)
 

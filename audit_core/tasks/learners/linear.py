@@ -5,8 +5,9 @@ import numpy as np
 from audit_core.arrays import Floats, Numbers
 from audit_core.tasks.learners.outputs import Learner, Outputs, over_all_classes
 
-# From this many training values, logistic regression works in single precision and whitens.
+# From this many training values, logistic regression works in single precision.
 LARGE = 1_000_000
+_WHITENED_VALUES = 200_000
 _WHITENED_FEATURES = 1_024  # beyond this, the whitening costs more than the steps that it saves
 
 
@@ -117,7 +118,7 @@ def _whitening(x: Floats, classes: int, total: float) -> Floats | None:
     It leaves the optimum where it is, and makes correlated features as quick as independent ones.
     """
     rows, width = x.shape
-    if x.size < LARGE or width > _WHITENED_FEATURES or rows < 4 * width:
+    if x.size < _WHITENED_VALUES or width > _WHITENED_FEATURES or rows < 4 * width:
         return None
     sample = x[:: max(1, rows // (30 * width))].astype(np.float64)
     sample = np.column_stack([sample, np.ones(len(sample))])

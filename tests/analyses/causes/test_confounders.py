@@ -114,3 +114,25 @@ def test_iris_brazil_is_blamed_on_the_device_and_not_on_its_labels():
     found = alarms(OPTIONAL["confounders"].run(study, silent).evidence)
     assert "The column device explains most" in found["confounder"]
     assert not alarms(OPTIONAL["label-noise"].run(study, silent).evidence)
+
+
+def test_a_gap_that_is_proved_only_in_one_group_s_favour_is_explained_too():
+    table = captures(0, people=400, each=10)
+    random = np.random.default_rng(0)
+    table["site"] = np.repeat(
+        [*["best"] * 250, *np.repeat(list("abcdefghijklmnopqrstuvwxy"), 6)], 10
+    )
+    old = random.random(len(table)) < np.where(table.site == "best", 0.1, 0.5)
+    table = with_guesses(table.assign(device=np.where(old, "old", "new")), 0.05 + 0.2 * old, 0)
+    text = alarms(evidence_of("confounders", table, groups=["site"]))["confounder"]
+    assert "in favour of site = best" in text
+    assert "worse with device = old" in text
+
+
+def test_a_numeric_column_beside_given_predictions_is_tried_once():
+    table = captures(0, people=600)
+    priors = np.random.default_rng(0).poisson(np.where(table.sex == "f", 4, 2)).clip(0, 8)
+    table = with_guesses(table.assign(priors=priors, again=priors), 0.07 * priors, 0)
+    evidence = evidence_of("confounders", table)
+    assert alarms(evidence)["confounder"].startswith("The column priors explains most")
+    assert "again" in set(evidence.tables["confounders_left_out"]["column"])

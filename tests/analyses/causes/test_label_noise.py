@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.special import softmax
 
-from audit_core.analyses.causes.suspect_inputs import decimal_slips, equal_feature_sets
+from audit_core import AuditConfig, run_audit
+from audit_core.analyses.causes.equal_rows import equal_feature_sets
+from audit_core.analyses.causes.suspect_inputs import decimal_slips
 from audit_core.analyses.causes.suspect_labels import doubt_classes
 from tests.analyses.causes.builders import (
     FEATURES,
@@ -104,11 +106,15 @@ def test_a_dropped_and_an_added_zero_are_pointed_to():
         lambda random, shape: random.uniform(0, 1, shape),
         lambda random, shape: random.gamma(5, 1, shape),
         lambda random, shape: 1 + random.pareto(3, shape),
+        lambda random, shape: random.pareto(3, shape),
+        lambda random, shape: 100 + 10 * random.standard_t(4, shape),
+        lambda random, shape: abs(random.standard_t(2, shape)),
     ],
 )
-def test_wide_or_skewed_columns_are_not_taken_for_slips(draw):
+@pytest.mark.parametrize("rows", [60, 500])
+def test_wide_or_skewed_columns_are_not_taken_for_slips(draw, rows):
     runs = 60
-    tables = (draw(np.random.default_rng(seed), (500, 10)) for seed in range(runs))
+    tables = (draw(np.random.default_rng(seed), (rows, 10)) for seed in range(runs))
     assert sum(len(decimal_slips(t, 0).row) > 0 for t in tables) <= most_false_alarms(runs)
 
 
@@ -149,3 +155,43 @@ def test_a_model_that_is_never_sure_proves_no_label_wrong():
     logits = (centres[label] + spread * random.normal(size=(8000, 32))) @ centres.T
     probabilities = softmax(logits - (centres**2).sum(axis=1) / 2, axis=1)
     assert not doubt_classes(probabilities, label, np.arange(8000)).proved
+
+
+def test_the_shared_main_table_has_the_label_distribution_and_the_ranked_suspects(cases):
+    config = AuditConfig(subject="id", label="label", analyses=["label-noise"])
+    lines = run_audit(cases / "two_labels.csv", config).to_dict()["tables"]["label_noise"]
+    assert [line["share"] for line in lines] == pytest.approx([0.2, 0.7, 0.1])
+    assert (lines[0]["best_guess"], lines[0]["best_guess_squared"]) == ("2", pytest.approx(1.9))
+    assert not {"features", "subject"} & set(lines[0])
+
+    table, flipped = flip(captures(0, separation=4), 0.1)
+    lines = run_audit(table, config).to_dict()["tables"]["label_noise"]
+    assert {line["row"] for line in lines[:10]} <= set(flipped)
+    assert "subject" not in lines[0]
+
+
+def test_a_changing_demographic_is_one_finding():
+    table = captures(0, people=40)
+    table.loc[11, "sex"] = {"f": "m", "m": "f"}[table.sex[11]]
+    config = AuditConfig(subject="id", label="label", groups=["sex"], analyses=["label-noise"])
+    codes = [finding.code for finding in run_audit(table, config).findings]
+    assert [code for code in codes if "demographic" in code] == ["changing_demographic"]
+
+
+def test_a_rounded_copy_of_a_capture_is_found_under_another_id():
+    table = captures(0)
+    table.loc[100, FEATURES] = table.loc[3, FEATURES].astype(float).round(2)
+    assert list(evidence_of("label-noise", table).tables["label_noise_copies"].row) == [4, 101]
+
+
+@pytest.mark.parametrize("causes", [1, 2])
+def test_features_that_all_follow_a_few_causes_are_not_taken_for_copies(causes):
+    table, random = captures(0), np.random.default_rng(0)
+    table[FEATURES] = random.normal(size=(len(table), causes)) @ random.normal(size=(causes, 6))
+    assert "shared_captures" not in alarms(evidence_of("label-noise", table))
+
+
+def test_copies_are_found_among_three_continuous_features():
+    table = captures(0, people=40).drop(columns=FEATURES[3:])
+    table.loc[100, FEATURES[:3]] = table.loc[3, FEATURES[:3]]
+    assert "shared_captures" in alarms(evidence_of("label-noise", table))

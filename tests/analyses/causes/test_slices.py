@@ -55,3 +55,8 @@ def test_one_person_who_always_fails_is_no_slice():
 def test_too_few_people_to_halve_is_said():
     section = section_of("slices", with_guesses(captures(0, people=12), 0.2, 0))
     assert not section.applies and "20 people" in section.evidence.answer
+
+
+def test_a_threshold_far_from_a_half_does_not_turn_the_boundary_into_a_slice():
+    table = captures(0, people=600, separation=3)
+    assert not alarms(evidence_of("slices", table, threshold=0.97))

@@ -5,15 +5,17 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import coo_array
 
-from audit_core import AuditConfig, AuditError
+from audit_core import AuditConfig, AuditError, run_audit
 from audit_core.analyses.plan.allocation import to_match, towards_shares
 from audit_core.analyses.plan.needs import combined, open_verdicts, verdict_needs
 from audit_core.analyses.plan.shortcuts import design_effect, merge_option
 from audit_core.data.grouping import Attribute, group_rows
 from audit_core.measures.compare import compare
-from audit_core.measures.metrics import ERROR_RATE
-from audit_core.measures.trials import Trials
+from audit_core.measures.metrics import ERROR_RATE, FMR
+from audit_core.measures.recruits import with_recruits
+from audit_core.measures.trials import PairTrials, Trials
 from audit_core.stats.power import PROMISE
 from tests.analyses.refit_tables import analyse, codes, line, people_table
 
@@ -80,13 +82,69 @@ def test_collecting_what_the_plan_asks_settles_the_verdict_as_often_as_promised(
         rates = 0.1 * np.exp(np.clip(rng.normal(0, 0.5), -1.5, 1.5)), 0.1
         first = [draw(rng, size, rate) for size, rate in zip(sizes, rates, strict=True)]
         gaps = compare([trials_of(*first)], grouping, AuditConfig()).gaps
-        if more := combined(list(verdict_needs(open_verdicts(gaps, people), people))):
+        if more := combined(
+            list(verdict_needs(open_verdicts(with_recruits(gaps, people)), people))
+        ):
             added = [draw(rng, more.get(g, 0), rate) for g, rate in zip(groups, rates, strict=True)]
             then = trials_of(*map(np.concatenate, zip(first, added, strict=True)))
             verdict = compare([then], grouping, AuditConfig()).gaps["verdict"].iloc[0]
             settled.append(verdict != "inconclusive")
     # Two and a half standard errors of 150 collections.
     assert np.mean(settled) == pytest.approx(PROMISE, abs=0.08)
+
+
+def false_matches(rng, people, rate, earlier=((), (), ())):
+    """Each person's pull, and both people of each false match, among four captures of each."""
+    known = len(earlier[0])
+    pull = np.r_[earlier[0], rng.gamma(3, 1 / 3, people - known)]
+    one, other = rng.choice(
+        people, (2, rng.poisson(8 * rate * pull.sum() ** 2)), p=pull / pull.sum()
+    )
+    new = (one != other) & (np.maximum(one, other) >= known)
+    return pull, np.r_[earlier[1], one[new]].astype(int), np.r_[earlier[2], other[new]].astype(int)
+
+
+def all_pairs_gap(first, second):
+    sizes = len(first[0]), len(second[0])
+    pairs = tuple(np.r_[first[side], second[side] + sizes[0]] for side in (1, 2))
+    errors = coo_array((np.ones(len(pairs[0])), pairs), (sum(sizes),) * 2)
+    person, cell = np.arange(sum(sizes)), np.repeat([0, 1], sizes)
+    trials = PairTrials(FMR, person, cell, errors, np.full(sum(sizes), 4))
+    grouping = group_rows([Attribute("site", ("a", "b"), np.arange(2))], 2)[0]
+    return compare([trials], grouping, AuditConfig()).gaps.iloc[0]
+
+
+def test_the_promise_holds_for_false_matches_whose_pairs_grow_with_the_square_of_the_people():
+    rng, settled = np.random.default_rng(0), []
+    while len(settled) < 100:
+        rates = 0.002 * np.exp(rng.normal(0, 0.6)), 0.002
+        first = [false_matches(rng, 25, rate) for rate in rates]
+        gap = all_pairs_gap(*first)
+        if gap["verdict"] == "inconclusive":
+            sizes = int(gap["people_needed"]), int(gap["against_people_needed"])
+            then = (false_matches(rng, *side) for side in zip(sizes, rates, first, strict=True))
+            settled.append(all_pairs_gap(*then)["verdict"] != "inconclusive")
+    # Two and a half standard errors of 100 collections.
+    assert np.mean(settled) == pytest.approx(PROMISE, abs=0.1)
+
+
+def test_the_audit_and_the_plan_ask_for_the_same_recruits():
+    frame = people_table((60, 60), rows=1)
+    frame["guess"] = frame["y"] ^ (np.arange(120) % np.repeat([4, 6], 60) == 0)
+    config = AuditConfig(label="y", predictions=["guess"], groups=["site"], analyses=["plan"])
+    audit = run_audit(frame, config)
+    gaps, planned = audit.tables["gaps"], audit.tables["plan_verdicts"]
+    assert list(gaps["collect"]) == list(planned["collect"])
+    (text,) = [finding.text for finding in audit.findings if finding.code == "inconclusive"]
+    assert any(f"About {count:,} more people" in text for count in planned["collect"])
+
+
+def test_a_side_without_errors_does_not_make_a_wide_gap_cost_thousands():
+    faulty = np.c_[np.arange(87) % 8 == 0, np.ones(87)] * [4, 6]
+    grouping = group_rows([Attribute("site", ("a", "b"), np.arange(2))], 2)[0]
+    gap = compare([trials_of(faulty, np.tile([0, 6], (50, 1)))], grouping, AuditConfig()).gaps
+    # No errors in n people have an upper limit near 3.9 / n, and half of the other rate is 4.2%.
+    assert 90 <= gap["against_people_needed"].iloc[0] < 1000
 
 
 def test_the_design_effect_recovers_a_known_correlation():
@@ -130,3 +188,10 @@ def test_a_column_named_like_one_of_the_plans_own_is_budgeted_for():
     frame = pd.DataFrame({"group": ["a"] * 40 + ["b"] * 30})
     section = analyse(frame, "plan", groups=["group"], budget=20, **NO_MODEL)
     assert "by group, 15 to b and 5 to a." in section.evidence.answer
+
+
+def test_a_match_that_would_double_the_data_says_whom_to_start_with():
+    frame = pd.DataFrame({"site": ["a"] * 60 + ["b"] * 10 + ["c"] * 30})
+    population = {"site": {"a": 0.6, "b": 0.35, "c": 0.05}}
+    answer = analyse(frame, "plan", population=population, **NO_MODEL).evidence.answer
+    assert "Start with the furthest behind (b and a)" in answer

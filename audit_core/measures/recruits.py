@@ -1,0 +1,36 @@
+"""How many people to recruit, so that enough of them bring the trials that a verdict needs."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from audit_core.group import Group
+
+
+def with_recruits(gaps: pd.DataFrame, people: Mapping[Group, int]) -> pd.DataFrame:
+    """`collect` and `collect_against`, in place of the people that each side needs in all.
+
+    A verdict counts only people with its kind of trial, such as those tested who have a positive
+    label. The recruits are scaled up to bring that many.
+    """
+    totals: Counter[str] = Counter()
+    for group, count in people.items():
+        totals[group.attribute] += count
+    own = [people[group] for group in gaps["group"]]
+    others = [
+        people[against] if against else totals[group.attribute] - people[group]
+        for group, against in zip(gaps["group"], gaps["against"], strict=True)
+    ]
+
+    def recruits(side: str, present: list[int]) -> "pd.Series[float]":
+        counted = gaps[f"{side}people"].astype(float)
+        more = (gaps[f"{side}people_needed"].astype(float) - counted).clip(lower=0)
+        return pd.Series(
+            np.ceil(more * np.maximum(present / counted.clip(lower=1), 1) - 1e-9)
+        ).abs()
+
+    return gaps.drop(columns=["people_needed", "against_people_needed"]).assign(
+        collect=recruits("", own), collect_against=recruits("against_", others)
+    )
