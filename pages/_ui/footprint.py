@@ -20,7 +20,7 @@ from audit_core.data.table import InputTable, Upload
 _BASE = 48 * MEGABYTE  # libraries imported on first use, and working blocks of a fixed size
 _DOUBLE = 8
 _READING_COPIES = 3  # of a text file: parsed blocks, joined columns and their numbers
-_READING_A_LINE = 160
+_READING_A_LINE = 400  # suggesting roles counts the distinct values of each column
 _USUAL_PACKING = 4
 _PARSED_JSON = 15  # each short value becomes a Python object, twice
 

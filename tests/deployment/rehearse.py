@@ -12,8 +12,10 @@ import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from playwright.sync_api import expect
+
 from audit_core.data.examples import EXAMPLES
-from benchmarks.speed.browser import MemoryWatch, chromium
+from benchmarks.speed.browser import PATIENCE_MS, MemoryWatch, chromium
 from pages._ui.navigation import PLACES
 from tests.pages.server import free_port, running, running_dashboard
 from tests.pages.tables import scores
@@ -142,6 +144,7 @@ if __name__ == "__main__":
     parser.add_argument("part", choices=parts)
     parser.add_argument("--uv", metavar="PROGRAM", help="install with uv in place of pip")
     options = parser.parse_args()
+    expect.set_options(timeout=PATIENCE_MS)  # a fresh install compiles what it imports
     os.environ.pop("PYTHONPATH", None)  # or the checkout could stand in for a missing file
     with TemporaryDirectory() as temporary:
         parts[options.part](Path(temporary), installer(Path(temporary, "venv"), options.uv))
