@@ -42,6 +42,8 @@ TASKS: tuple[str, ...] = get_args(Task)
 MODELS = ("linear", "knn", "forest", "boosting", "svm", "pocket", "baseline")
 # False accept cost, false reject cost.
 COST_PRESETS = {"retail": (1.0, 10.0), "high-security": (1000.0, 1.0)}
+DEFAULT_TARGET_FMR = 0.001
+DEFAULT_TARGET_FPIR = 0.01
 MATCHERS = ("verify", "identify")
 _OPERATING_POINTS = ("threshold", "target_fmr", "target_fpir", "least_cost")
 # Of each set, at most one may be given.
@@ -197,12 +199,23 @@ class AuditConfig(BaseModel):
             raise AuditError(_explain(error)) from None
 
     @property
+    def cost_ratio(self) -> float:
+        """How many false rejects one false accept costs."""
+        return self.false_accept_cost / self.false_reject_cost
+
+    @property
+    def has_costs(self) -> bool:
+        return self.false_accept_cost != self.false_reject_cost
+
+    @property
     def negative_weight(self) -> float:
         """How much more a negative row weighs in training than a positive one."""
-        return self.training_weight or self.false_accept_cost / self.false_reject_cost
+        return self.training_weight or self.cost_ratio
 
     def replace(self, **changes: Any) -> Self:
-        """A checked copy with some fields changed."""
+        """A checked copy with some fields changed. New costs also reset the training weight."""
+        if changes.keys() & {"costs", "false_accept_cost", "false_reject_cost"}:
+            changes = {"training_weight": None} | changes
         if changes.get("costs") in COST_PRESETS:
             changes = _preset_costs(changes["costs"]) | changes
         return type(self)(**{**dict(self), **changes})

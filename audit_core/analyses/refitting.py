@@ -15,11 +15,11 @@ from audit_core.group import Group
 from audit_core.measures.estimates import estimate_by_group
 from audit_core.measures.trials import Trials
 from audit_core.progress import Progress
+from audit_core.tasks.cross_validation import cross_validate
 from audit_core.tasks.folds import Folds, Split, label_bands, make_folds
 from audit_core.tasks.models import Fitted, fit_model, labelled_features
 from audit_core.tasks.predictions import Predictions, headline_metric, row_losses
 from audit_core.tasks.study import Study
-from audit_core.tasks.training import cross_validate
 
 # A training set for each split: some of its training rows.
 Choice: TypeAlias = Callable[[Split], Ints]

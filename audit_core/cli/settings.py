@@ -9,6 +9,7 @@ from typing import Any
 
 from audit_core.cli.files import read_file
 from audit_core.cli.options import OPTIONS
+from audit_core.cli.overrides import overridden
 from audit_core.config import AuditConfig, is_set, rivals_of
 from audit_core.data.populations import is_built_in
 from audit_core.errors import AuditError
@@ -31,7 +32,7 @@ def read_config(options: Namespace) -> AuditConfig:
     for field, value in given.items():
         if isinstance(value, dict):
             given[field] = saved.get(field, {}) | value
-    return AuditConfig(**saved).replace(**given)
+    return overridden(AuditConfig(**saved), given)
 
 
 def side_files(config: AuditConfig) -> list[str]:

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
-from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +12,8 @@ from audit_core.arrays import Ints
 from audit_core.config import model_name
 from audit_core.data.dataset import Dataset
 from audit_core.progress import Progress
-from audit_core.results import wording
 from audit_core.tasks.folds import Folds, Split
+from audit_core.tasks.forecast import Forecast
 from audit_core.tasks.learners.outputs import Outputs
 from audit_core.tasks.models import Fitted, fit_model, labelled_features
 from audit_core.tasks.predictions import Predictions
@@ -48,7 +47,6 @@ def cross_validate(
 ) -> Predictions:
     """Out-of-fold predictions. `fit` overrides how each split is fitted, and may run in threads."""
     step = f"Training {model_name(model)}"
-    progress(step, 0.0)
     wanted = list(product(range(folds.repeats), range(folds.count)))
     shortcut = None
     if folds.leave_one_out and fit is None:
@@ -67,14 +65,15 @@ def cross_validate(
             training = _answers(fitted, split, _training_sample(dataset, model, split))
         return _Tested(_answers(fitted, split, split.test), training, fitted.threshold)
 
-    started = perf_counter()
+    workers = _WORKERS if _threaded(dataset, model) and len(wanted) > 1 else 1
+    forecast = Forecast(len(wanted), workers)
+    progress(step + forecast.words(0), 0.0)
     tested: list[_Tested] = []
     # The filters are global, so one guard outside the threads is what restores them.
     with warnings.catch_warnings():
-        for result in _each_split(test, wanted, _threaded(dataset, model) and len(wanted) > 1):
+        for result in _each_split(test, wanted, workers):
             tested.append(result)
-            left = (perf_counter() - started) / len(tested) * (len(wanted) - len(tested))
-            progress(step + _time_left(len(wanted), left), len(tested) / len(wanted))
+            progress(step + forecast.words(len(tested)), len(tested) / len(wanted))
 
     answers = [each.test for each in tested]
     if shortcut is not None:
@@ -99,21 +98,21 @@ def _threaded(dataset: Dataset, model: Any) -> bool:
 
 
 def _each_split(
-    test: Callable[[int, int], _Tested], wanted: Sequence[tuple[int, int]], threaded: bool
+    test: Callable[[int, int], _Tested], wanted: Sequence[tuple[int, int]], workers: int
 ) -> Iterator[_Tested]:
-    if not threaded:
+    if workers == 1:
         yield from (test(*split) for split in wanted)
         return
     from joblib import Parallel, cpu_count, delayed
     from threadpoolctl import threadpool_limits
 
     with (
-        threadpool_limits(max(1, cpu_count() // _WORKERS), "blas"),
-        Parallel(_WORKERS, backend="threading", batch_size=1) as parallel,
+        threadpool_limits(max(1, cpu_count() // workers), "blas"),
+        Parallel(workers, backend="threading", batch_size=1) as parallel,
     ):
         # A few at a time, so that a cancelled run leaves no fit behind it.
-        for first in range(0, len(wanted), _WORKERS):
-            yield from parallel(delayed(test)(*split) for split in wanted[first : first + _WORKERS])
+        for first in range(0, len(wanted), workers):
+            yield from parallel(delayed(test)(*split) for split in wanted[first : first + workers])
 
 
 def _answers(fitted: Fitted, split: Split, row: Ints) -> _Answers:
@@ -158,15 +157,3 @@ def _thresholds(tested: Sequence[_Tested], predictions: Predictions) -> dict[int
         return {None: used[0]}
     first = [value for value, each in zip(used, tested, strict=True) if each.test.repeat == 0]
     return dict(enumerate(first, start=1))
-
-
-def _time_left(fits: int, seconds: float) -> str:
-    if seconds < 3:
-        return ""
-    unit, length = next(
-        (unit, length)
-        for unit, length in (("hour", 3600), ("minute", 60), ("second", 1))
-        if seconds >= 2 * length
-    )
-    amount = round(seconds / length) if length > 1 else 5 * round(seconds / 5)
-    return f" ({fits:,} fits, about {wording.counted(amount, unit)} left)"

@@ -15,8 +15,6 @@ from audit_core.results import wording
 from audit_core.tasks.balancing import assign_folds
 from audit_core.tasks.copies import join_copies
 
-__all__ = ["Folds", "Split", "assign_folds", "label_bands", "make_folds"]
-
 # Three of ten balanced parts, spaced so that small cells also give up about 30% of their people.
 _HOLDOUT_PARTS = (1, 5, 8)
 

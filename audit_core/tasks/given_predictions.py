@@ -89,10 +89,11 @@ def _cut(dataset: Dataset, scores: Predictions) -> Predictions:
         return scores.at(scores.sign * choose_threshold(scores.score, label, config, natural))
     if natural is None:
         low, high = sorted(scores.sign * np.array([scores.score.min(), scores.score.max()]))
+        kind = "distances" if config.distance else "not probabilities"
         side = "or less" if config.distance else "or more"
         raise AuditError(
             f"The scores in {scores.model!r} run from {wording.span(low, high, 'number')} and are "
-            f"not probabilities, so they have no default threshold. Give --threshold T, where T "
+            f"{kind}, so they have no default threshold. Give --threshold T, where T "
             f"{side} means {dataset.classes[1]!r}; or --target-fmr, or --least-cost."
         )
     return scores.at(natural)

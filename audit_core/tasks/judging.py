@@ -39,8 +39,9 @@ def judge(
 def _default_threshold(dataset: Dataset, predictions: Predictions) -> dict[str, float]:
     # Beside a column of predictions, a written threshold would make the score a second model.
     fixed = not follows_data(dataset.config) and not dataset.predictions
-    chosen = predictions.thresholds.get(None)
-    return {"threshold": chosen} if fixed and chosen is not None else {}
+    chosen = predictions.thresholds.get(None, np.nan)
+    # The smallest winning share of an even vote is no number to keep for another model or k.
+    return {"threshold": chosen} if fixed and chosen in (0.0, 0.5) else {}
 
 
 def _auc(dataset: Dataset, predictions: Predictions) -> pd.DataFrame | None:

@@ -17,8 +17,6 @@ from audit_core.tasks.learners.outputs import Learner, Outputs
 from audit_core.tasks.learners.preparation import Preparation, prepare, resample
 from audit_core.tasks.operating_point import break_even, choose_threshold, follows_data
 
-__all__ = ["Fitted", "Outputs", "fit_model", "labelled_features", "model_names"]
-
 _INNER_FOLDS = 3
 _PREDICTED_VALUES = 4_000_000  # prepared at a time
 # Votes hardly move with row weights, so these models meet the costs by their threshold alone.
@@ -123,7 +121,9 @@ def _fit(
     config, classes = dataset.config, len(dataset.classes)
     features, label = labelled_features(dataset)
     y = label[train].astype(np.intp if classes else np.float64)
-    tilt = _tilt(dataset, model)
+    tilt = config.negative_weight
+    if tilt != 1 and not weighs_costs(dataset, model):
+        tilt = 1.0
     if tilt != 1:
         weights = np.where(y == 0, tilt, 1.0) * (1.0 if weights is None else weights)
         weights /= weights.mean()  # so that the penalty keeps its strength
@@ -155,15 +155,15 @@ def _fit(
     return Fitted(learner, preparation, tilt)
 
 
-def _tilt(dataset: Dataset, model: Any) -> float:
-    tilt = dataset.config.negative_weight
-    if tilt == 1 or len(dataset.classes) != 2 or model in _VOTING_MODELS:
-        return 1.0
+def weighs_costs(dataset: Dataset, model: Any) -> bool:
+    """Whether costs reach the model as weights on its training rows."""
+    if len(dataset.classes) != 2 or model in _VOTING_MODELS:
+        return False
     if isinstance(model, str):
-        return tilt
+        return True
     from audit_core.tasks.learners.estimators import weight_keyword
 
-    return tilt if weight_keyword(model) else 1.0
+    return weight_keyword(model) is not None
 
 
 def _constant(model: Any, y: Numbers, weights: Floats | None, classes: int) -> Learner:

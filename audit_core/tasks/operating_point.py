@@ -11,10 +11,6 @@ from audit_core.errors import AuditError
 _CLEARLY = 2.5
 
 
-def has_costs(config: AuditConfig) -> bool:
-    return config.false_accept_cost != config.false_reject_cost
-
-
 def error_prices(config: AuditConfig) -> Floats:
     """The cost of getting a row wrong, by its true class."""
     return np.array([config.false_accept_cost, config.false_reject_cost])
@@ -23,7 +19,7 @@ def error_prices(config: AuditConfig) -> Floats:
 def follows_data(config: AuditConfig) -> bool:
     """Whether the threshold has to be found from labelled scores."""
     return config.threshold is None and (
-        config.target_fmr is not None or config.least_cost or has_costs(config)
+        config.target_fmr is not None or config.least_cost or config.has_costs
     )
 
 
@@ -40,8 +36,8 @@ def require_two_classes(dataset: Dataset) -> None:
         "target_fmr": config.target_fmr is not None,
         "least_cost": config.least_cost,
         "costs": config.costs is not None,
-        "false_accept_cost": has_costs(config) and config.false_accept_cost != 1,
-        "false_reject_cost": has_costs(config),
+        "false_accept_cost": config.has_costs and config.false_accept_cost != 1,
+        "false_reject_cost": config.has_costs,
     }
     field = next((field for field, is_set in given.items() if is_set), None)
     if field and len(dataset.classes) != 2:

@@ -21,8 +21,6 @@ from audit_core.tasks.predictions import Predictions
 if TYPE_CHECKING:
     from audit_core.tasks.study import Study
 
-__all__ = ["cross_validate", "evaluate", "study_folds"]
-
 
 def evaluate(
     dataset: Dataset, progress: Progress, earlier: Sequence[Evaluation] = ()

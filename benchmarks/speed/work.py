@@ -67,7 +67,7 @@ def unevenness(fold, cells):
 
 
 def folds(shape, seed):
-    from audit_core.tasks.folds import assign_folds
+    from audit_core.tasks.balancing import assign_folds
 
     person, cells = fold_input(shape, seed)
     return lambda: unevenness(assign_folds(person, cells, 5, seed)[person], cells)

@@ -149,6 +149,8 @@ class Form:
         changes = {name: DEFAULTS[name] if value is None or value == [] else value}
         if changes[name] != DEFAULTS[name]:
             changes = {rival: DEFAULTS[rival] for rival in rivals_of(name)} | changes
+        if name in ("costs", *_COSTS):
+            changes["training_weight"] = None
         if name == "costs":
             changes |= dict(zip(_COSTS, COST_PRESETS.get(value, (1.0, 1.0)), strict=True))
         elif name in _COSTS:

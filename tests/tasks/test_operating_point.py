@@ -89,3 +89,11 @@ def test_a_moved_threshold_refits_nothing_and_its_configuration_repeats_it(monke
     again = run_audit(frame, AuditConfig(**moved.config))
     pd.testing.assert_frame_equal(moved.tables["rates"], again.tables["rates"])
     pd.testing.assert_frame_equal(moved.tables["fit"], again.tables["fit"])
+
+
+@pytest.mark.parametrize(("model", "told"), [("linear", True), ("knn", False)])
+def test_a_kept_training_weight_is_told_and_new_costs_reset_it(model, told):
+    config = AuditConfig(**ROLES, positive=1, costs="retail", models=model)
+    moved = run_audit(frame_of(*signal()), config).at_threshold(0.8, false_accept_cost=40)
+    assert ("training_weight" in {f["code"] for f in moved.to_dict()["findings"]}) == told
+    assert AuditConfig(**moved.config).replace(costs="high-security").negative_weight == 1000

@@ -17,7 +17,7 @@ from audit_core.config import MODELS
 from audit_core.errors import CancelledError
 from audit_core.measures.estimates import overall
 from audit_core.progress import silent
-from audit_core.tasks import cross_validation
+from audit_core.tasks import cross_validation, forecast
 from audit_core.tasks.learners import estimators, linear, neighbours
 from audit_core.tasks.models import fit_model
 from audit_core.tasks.training import evaluate
@@ -163,14 +163,26 @@ def test_repeats_average_the_errors_and_add_no_people():
 
 def test_a_long_run_says_how_long_it_will_take_and_can_be_cancelled(monkeypatch):
     clock = iter(range(0, 10**6, 60))
-    monkeypatch.setattr(cross_validation, "perf_counter", lambda: next(clock))
+    monkeypatch.setattr(forecast, "perf_counter", lambda: next(clock))
 
     def cancel(step, done):
         if done:
             raise CancelledError(step)
 
-    with pytest.raises(CancelledError, match=r"Training linear \(30 fits, about 29 minutes left"):
+    with pytest.raises(CancelledError, match="Training linear: 30 fits, about 30 minutes in all"):
         evaluate(dataset_of(*signal(30)[:2], validation="leave-one-out"), cancel)
+
+
+def test_refits_are_counted_before_the_first_and_timed_once_without_the_warm_up(monkeypatch):
+    clock = iter([0, *range(8, 10**6, 2)])  # the first fit takes 8 seconds, and the others 2
+    monkeypatch.setattr(forecast, "perf_counter", lambda: next(clock))
+    first_seen = {}
+    evaluate(dataset_of(*signal(30)[:2], validation="leave-one-out"), first_seen.setdefault)
+    assert first_seen == {
+        "Making folds": 0,
+        "Training linear: 30 fits": 0,
+        "Training linear: 30 fits, about 60 seconds in all": 2 / 30,
+    }
 
 
 @pytest.mark.parametrize(

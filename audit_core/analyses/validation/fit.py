@@ -1,5 +1,6 @@
 """Error on the training rows against error on unseen people, beside a model with no skill."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,8 @@ from audit_core.results import wording
 from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence, Finding, Severity
 from audit_core.tasks.evaluation import Evaluation
-from audit_core.tasks.operating_point import error_prices, has_costs
+from audit_core.tasks.models import weighs_costs
+from audit_core.tasks.operating_point import error_prices
 from audit_core.tasks.predictions import Predictions, headline_metric, row_losses, true_labels
 from audit_core.tasks.study import Study
 
@@ -39,7 +41,7 @@ class _Reading(NamedTuple):
 
 def run(study: Study, progress: Progress) -> Evidence:
     dataset = study.dataset
-    metric = EXPECTED_COST if has_costs(dataset.config) else headline_metric(dataset)
+    metric = EXPECTED_COST if dataset.config.has_costs else headline_metric(dataset)
     row = study.evaluations[0].detail_as(Predictions).row
     guess = _error(_trials(dataset, metric, row, _best_guess(dataset)))
     lines, readings = [], []
@@ -54,6 +56,7 @@ def run(study: Study, progress: Progress) -> Evidence:
 
     table = pd.DataFrame(lines, columns=["model", "metric", "side", *_Error._fields, "reading"])
     findings = [Finding(each.code, each.severity, each.text) for each in readings if each.severity]
+    findings += _other_weight(dataset)
     constant = "the average" if not dataset.classes else "the commonest class"
     constant = "the cheaper answer" if metric is EXPECTED_COST else constant
     blocks: list[Block] = [
@@ -81,6 +84,20 @@ def run(study: Study, progress: Progress) -> Evidence:
         ),
     ]
     return Evidence(readings[0].text, findings, blocks, {"fit": table})
+
+
+def _other_weight(dataset: Dataset) -> Iterator[Finding]:
+    config = dataset.config
+    if config.negative_weight == config.cost_ratio:
+        return
+    if any(weighs_costs(dataset, model) for model in config.models):
+        yield Finding(
+            "training_weight",
+            "low",
+            f"A negative row had a training weight of {wording.number(config.negative_weight)}, "
+            f"where the costs would give {wording.number(config.cost_ratio)}. To train for these "
+            "costs, run again without the training weight (--training-weight).",
+        )
 
 
 def _read(

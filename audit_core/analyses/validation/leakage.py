@@ -14,9 +14,9 @@ from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence, Finding
 from audit_core.results.wording import formatted, percent, span
 from audit_core.stats.verdicts import FEWEST_PEOPLE
+from audit_core.tasks.cross_validation import cross_validate
 from audit_core.tasks.folds import Folds, label_bands
 from audit_core.tasks.study import Study
-from audit_core.tasks.training import cross_validate
 
 BY_PERSON, BY_ROW = "split by person", "split by row"
 

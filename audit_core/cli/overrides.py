@@ -1,0 +1,63 @@
+"""A saved configuration has its defaults written out. An option must not be undone by them."""
+
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from typing import Any
+
+from audit_core.config import DEFAULT_TARGET_FMR, DEFAULT_TARGET_FPIR, AuditConfig, task_defaults
+from audit_core.data.role_checks import columns_with_roles
+from audit_core.data.table import name_key
+from audit_core.measures.compare import NEGLIGIBLE_RATE
+
+
+def overridden(saved: AuditConfig, given: Mapping[str, Any]) -> AuditConfig:
+    """`saved` with the given settings, and the defaults that depended on those open again."""
+    config = saved.replace(**given)
+    reopened = {
+        field: None
+        for field, default in _outdated_defaults(saved, config).items()
+        if getattr(saved, field) == default
+    }
+    return saved.replace(**(reopened | _column_lists(saved, config) | dict(given)))
+
+
+def _outdated_defaults(old: AuditConfig, new: AuditConfig) -> dict[str, Any]:
+    new_task = old.task is not None and new.task != old.task
+    new_models = old.task == "classify" and (
+        new.models != old.models or new.neighbours != old.neighbours
+    )
+    outdated = task_defaults(old.task) | {"negligible": NEGLIGIBLE_RATE} if new_task else {}
+    # With unequal costs no threshold is ever filled in, so one that is there was chosen.
+    if not old.has_costs and (new_task or new_models or new.has_costs):
+        if old.task == "verify":
+            outdated["target_fmr"] = DEFAULT_TARGET_FMR
+        elif old.task == "identify":
+            outdated["target_fpir"] = DEFAULT_TARGET_FPIR
+        elif old.task in ("classify", "predictions"):
+            margins = old.task == "classify" and old.models[0] in ("svm", "pocket")
+            outdated["threshold"] = 0.0 if margins else 0.5
+    return outdated
+
+
+def _column_lists(old: AuditConfig, new: AuditConfig) -> dict[str, list[str]]:
+    """Features that are now ignored or have another role go, and so do ignored ones now named."""
+    taken = (_named(new) - _named(old)) | (_keys(new.ignore) - _keys(old.ignore))
+    features = [
+        name
+        for name in old.features
+        if not any(name_key(name) == key or fnmatchcase(name_key(name), key) for key in taken)
+    ]
+    wanted = _keys(new.features) - _keys(old.features)
+    return {
+        # An empty list would stand for every column.
+        "features": features or old.features,
+        "ignore": [name for name in old.ignore if name_key(name) not in wanted],
+    }
+
+
+def _named(config: AuditConfig) -> set[str]:
+    return {name_key(name) for name, _ in columns_with_roles(config)}
+
+
+def _keys(names: list[str]) -> set[str]:
+    return {name_key(name) for name in names}

@@ -1,0 +1,56 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from audit_core import AuditConfig
+from audit_core.cli.overrides import overridden
+from tests.tasks.tables import frame_of, signal
+
+ROLES = "--subject id --label y --group site"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--costs retail",
+        "--false-accept-cost 9",
+        "--target-fmr 0.1",
+        "--model svm",
+        "--model knn --neighbours 4",
+        "--ignore X1",
+        "--ignore x[12]",
+        "--group site --group x0",
+        "--task verify",
+    ],
+)
+def test_an_option_on_a_recorded_configuration_gives_what_it_gives_afresh(evenfold, options):
+    frame_of(*signal(90)).to_csv("table.csv", index=False)
+
+    def result(line):
+        assert evenfold(f"audit table.csv {line} --json result.json").code == 0
+        found = json.loads(Path("result.json").read_text(encoding="utf-8"))
+        return found["config"], found["tables"]["rates"], found["tables"]["thresholds"]
+
+    result(f"{ROLES} --config-out audit.toml")
+    roles = ROLES.removesuffix("--group site") if "--group" in options else ROLES
+    assert result(f"--config audit.toml {options}") == result(f"{roles} {options}")
+
+
+@pytest.mark.parametrize(
+    ("saved", "given", "field", "value"),
+    [
+        ({"threshold": 0.7}, {"costs": "retail"}, "threshold", 0.7),
+        ({"threshold": 0.5, "costs": "retail"}, {"false_reject_cost": 3}, "threshold", 0.5),
+        ({"threshold": 0.0, "models": "svm"}, {"models": ["linear"]}, "threshold", None),
+        ({"task": "verify", "threshold": 0.5}, {"costs": "retail"}, "threshold", 0.5),
+        ({"task": "verify", "target_fmr": 0.001}, {"costs": "retail"}, "target_fmr", None),
+        ({"training_weight": 0.1}, {"false_accept_cost": 7}, "negative_weight", 7),
+        ({"training_weight": 0.1}, {"seed": 1}, "negative_weight", 0.1),
+        ({"ignore": ["a", "b"]}, {"features": ["a"]}, "ignore", ["b"]),
+        ({"features": ["a"]}, {"ignore": ["a"]}, "features", ["a"]),
+    ],
+)
+def test_choices_stand_and_what_an_option_outdates_goes(saved, given, field, value):
+    config = overridden(AuditConfig(**{"task": "classify"} | saved), given)
+    assert getattr(config, field) == value
