@@ -7,12 +7,13 @@ from scipy import sparse
 
 from audit_core.arrays import Bools, Floats, Ints
 
-_CANDIDATES = 96  # people from each of two folds whose swaps are weighed at once
+_CANDIDATES = 64  # people from each of two folds whose swaps are weighed at once
 _POOL = 2_000  # people of each fold from whom those are drawn
-_ROUNDS = 60
+_ROUNDS = 70
+_TIE_BREAK = 1e-4  # of swaps that gain nothing, prefers that of the least alike people
 # How much an uneven number of people counts against an uneven number of rows, in each pass. Both
-# are evened out first; the last few rows are then worth a person.
-_PEOPLE_WEIGHTS = (0.7, 0.1)
+# are evened out first, then rows lead, and the last pass wins back the people that this cost.
+_PEOPLE_WEIGHTS = (0.7, 0.1, 0.2)
 
 
 def assign_folds(
@@ -77,7 +78,7 @@ def _profiles(rows: sparse.csr_array, margins: Sequence[Ints]) -> tuple[sparse.c
 def _swap_towards_balance(
     fold: Ints, profiles: sparse.csr_array, stratum: Ints, k: int, random: np.random.Generator
 ) -> None:
-    """Swap people between pairs of folds while that lowers the squared differences of the loads."""
+    """Swap people between pairs of folds to lower the squared differences of their loads."""
     company = np.maximum(np.bincount(stratum), 1)
 
     def draw(people: Ints, count: int, need: Floats) -> Ints:
@@ -91,51 +92,56 @@ def _swap_towards_balance(
     membership = sparse.csr_array((np.ones(len(fold)), (fold, np.arange(len(fold)))))
     load = (membership @ profiles).toarray()
     load -= load.mean(axis=0)
-    tried = np.eye(k, dtype=bool)
-    for _ in range(_ROUNDS):
-        if tried.all():
+    for _ in range(min(_ROUNDS, 2 * len(fold))):
+        # Mostly the least even fold and the one least like it; chance gives the others a turn.
+        one = int(np.argmax((load**2).sum(axis=1) * random.random(k)))
+        other = int(np.argmax(((load - load[one]) ** 2).sum(axis=1) * random.random(k)))
+        excess = load[one] - load[other]
+        if not excess.any():
             return
-        worst = int(np.argmax(np.where(tried.all(axis=1), -1, (load**2).sum(axis=1))))
-        other = int(np.argmax(np.where(tried[worst], -1, ((load - load[worst]) ** 2).sum(axis=1))))
-        excess = load[worst] - load[other]
         need = excess[: len(company)] ** 2
         need += 0.1 * need.mean() + 1e-30
-        here, there = (draw(members[each], _CANDIDATES, need) for each in (worst, other))
-        chosen = profiles[np.concatenate([members[worst][here], members[other][there]])]
-        leaving, arriving = _best_swaps(chosen, len(here), excess)
-        if not leaving:
-            tried[worst, other] = tried[other, worst] = True
-            continue
-        change = np.zeros(chosen.shape[0])
-        change[leaving], change[np.add(arriving, len(here))] = -1, 1
-        moved = change @ chosen
-        load[worst] += moved
-        load[other] -= moved
-        out, back = members[worst][here[leaving]], members[other][there[arriving]]
-        members[worst][here[leaving]], members[other][there[arriving]] = back, out
-        fold[out], fold[back] = other, worst
-        tried = np.eye(k, dtype=bool)
+        here, there = (draw(members[each], _CANDIDATES, need) for each in (one, other))
+        chosen, used = _dense(profiles, np.concatenate([members[one][here], members[other][there]]))
+        leaving, arriving = _best_swaps(chosen, len(here), excess[used])
+        moved = chosen[len(here) :][arriving].sum(axis=0) - chosen[leaving].sum(axis=0)
+        load[one, used] += moved
+        load[other, used] -= moved
+        out, back = members[one][here[leaving]], members[other][there[arriving]]
+        members[one][here[leaving]], members[other][there[arriving]] = back, out
+        fold[out], fold[back] = other, one
 
 
-def _best_swaps(
-    chosen: sparse.csr_array, first: int, excess: Floats
-) -> tuple[list[int], list[int]]:
+def _dense(profiles: sparse.csr_array, people: Ints) -> tuple[Floats, Ints]:
+    """Some people's profiles in the columns that they use, and those columns."""
+    chosen = profiles[people]
+    is_used = np.bincount(chosen.indices) > 0
+    dense = np.zeros((len(people), np.count_nonzero(is_used)))
+    row = np.repeat(np.arange(len(people)), np.diff(chosen.indptr))
+    dense[row, np.cumsum(is_used)[chosen.indices] - 1] = chosen.data
+    return dense, np.flatnonzero(is_used)
+
+
+def _best_swaps(chosen: Floats, first: int, excess: Floats) -> tuple[list[int], list[int]]:
     """Greedy swaps between the `first` profiles and the rest.
 
-    Swapping x for y gains excess·(x − y) − |x − y|².
+    Swapping x for y gains excess·(x − y) − |x − y|². The last swap may gain nothing: it hands a
+    surplus to the other fold, which may be able to pass it to a third that this one could not.
     """
-    gram = (chosen @ chosen.T).toarray()
-    length = gram.diagonal()
-    apart = length[:first, None] + length[first:] - 2 * gram[:first, first:]
-    pull = chosen @ excess
+    length = (chosen**2).sum(axis=1)
+    apart = length[:first, None] + length[first:] - 2 * chosen[:first] @ chosen[first:].T
     leaving: list[int] = []
     arriving: list[int] = []
+    cost = (1 - _TIE_BREAK) * apart
     while True:
-        gain = pull[:first, None] - pull[first:] - apart
+        pull = chosen @ excess
+        gain = pull[:first, None] - pull[first:] - cost
         x, y = divmod(int(gain.argmax()), gain.shape[1])
-        if gain[x, y] <= 1e-12:
+        if gain[x, y] <= 1e-14:
             return leaving, arriving
         leaving.append(x)
         arriving.append(y)
-        pull -= 2 * (gram[x] - gram[first + y])
-        apart[x] = apart[:, y] = np.inf
+        if gain[x, y] <= 2 * _TIE_BREAK * apart[x, y]:
+            return leaving, arriving
+        excess = excess - 2 * (chosen[x] - chosen[first + y])
+        cost[x] = cost[:, y] = np.inf

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from sklearn.model_selection import StratifiedGroupKFold
 
 from audit_core import AuditConfig, AuditError, run_audit
-from audit_core.tasks.folds import assign_folds, make_folds
+from audit_core.tasks.balancing import assign_folds
+from audit_core.tasks.folds import make_folds
 from tests.tasks.tables import dataset_of, signal
 
 
@@ -34,35 +35,41 @@ def test_no_person_is_on_both_sides_and_no_side_is_empty(seed, people, k, valida
         assert not set(person[split.train]) & set(person[split.test])
 
 
-def unevenness_beside_scikit_learns(seed, label_varies):
-    """Ours and theirs, for rows and for people: the spread of each cell's share over the folds."""
+def uneven_people(people, seed, label_varies):
+    """Each row's person and cell, and one row for each person in each of their cells."""
     random = np.random.default_rng(seed)
-    person = np.repeat(np.arange(1500), np.ceil(random.lognormal(1.3, 0.8, 1500)).astype(int))
-    group = random.choice(4, 1500, p=[0.6, 0.3, 0.08, 0.02])[person]
+    person = np.repeat(np.arange(people), np.ceil(random.lognormal(1.3, 0.8, people)).astype(int))
+    group = random.choice(4, people, p=[0.6, 0.3, 0.08, 0.02])[person]
     label = random.integers(0, 2, len(person))
     cell = 2 * group + (label if label_varies else label[person])
+    return person, cell, np.unique(person * 8 + cell, return_index=True)[1]
+
+
+@pytest.mark.parametrize("label_varies", [False, True])
+@pytest.mark.parametrize("seed", range(5))
+def test_rows_and_people_are_as_balanced_as_scikit_learns(seed, label_varies):
+    # Not true of every table: in a cell of a dozen people, even rows can cost even people.
+    person, cell, one_for_each_person = uneven_people(1500, seed, label_varies)
     theirs = np.empty(len(person), dtype=int)
     for fold, (_, test) in enumerate(StratifiedGroupKFold(5).split(cell, cell, person)):
         theirs[test] = fold
     ours = assign_folds(person, cell, 5, seed=0)[person]
 
     def unevenness(fold, rows):
-        counts = table(fold[rows], cell[rows])
+        counts = np.sort(table(fold[rows], cell[rows]), axis=0)  # so that equals round alike
         return (counts / counts.sum(axis=0)).std(axis=0).mean()
 
-    one_for_each_person = np.unique(person * 8 + cell, return_index=True)[1]
-    return [
-        [unevenness(fold, rows) for rows in (slice(None), one_for_each_person)]
-        for fold in (ours, theirs)
-    ]
+    assert unevenness(ours, slice(None)) <= unevenness(theirs, slice(None))
+    assert unevenness(ours, one_for_each_person) <= unevenness(theirs, one_for_each_person)
 
 
 @pytest.mark.parametrize("label_varies", [False, True])
-def test_rows_and_people_are_on_average_as_balanced_as_scikit_learns(label_varies):
-    # Both are greedy, so on one table either can be a row ahead in the rarest cell.
-    draws = [unevenness_beside_scikit_learns(seed, label_varies) for seed in range(5)]
-    ours, theirs = np.mean(draws, axis=0)
-    assert (ours <= theirs).all()
+@pytest.mark.parametrize("seed", range(3))
+def test_the_rows_of_twenty_thousand_people_are_as_even_as_whole_numbers_allow(seed, label_varies):
+    person, cell, one_for_each_person = uneven_people(20_000, seed, label_varies)
+    fold = assign_folds(person, cell, 5, seed=0)[person]
+    assert np.ptp(table(fold, cell), axis=0).max() <= 1
+    assert np.ptp(table(fold[one_for_each_person], cell[one_for_each_person]), axis=0).max() <= 2
 
 
 def test_a_cell_of_five_people_has_one_in_each_fold():
