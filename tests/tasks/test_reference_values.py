@@ -1,6 +1,12 @@
 """Figures that scikit-learn, or the data's publisher, gives on public tables."""
 
+import numpy as np
+import pandas as pd
 import pytest
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from audit_core import AuditConfig, run_audit
 
@@ -32,6 +38,61 @@ def test_parkinsons_error_doubles_when_people_stay_on_one_side(
     config = AuditConfig(label="sex", features=VOICE, models="knn", **who)
     audit = run_audit(real_data / "parkinsons_telemonitoring/parkinsons_updrs.data", config)
     assert rate(audit, "error_rate").estimate == pytest.approx(error, abs=between_seeds)
+
+
+def test_parkinsons_regression_by_sex_and_age_band_equals_scikit_learns(real_data):
+    path = real_data / "parkinsons_telemonitoring/parkinsons_updrs.data"
+    config = AuditConfig(
+        label="total_UPDRS", subject="subject#", groups=["sex", "age"], features=VOICE
+    )
+    audit, table = run_audit(path, config), pd.read_csv(path)
+    assert (audit.config["task"], audit.config["bins"]) == ("regress", {"age": [60, 65, 70]})
+    folds = PredefinedSplit(audit.predictions()["fold"])
+    ridge, truth = make_pipeline(StandardScaler(), Ridge()), table["total_UPDRS"]
+    miss = abs(cross_val_predict(ridge, table.loc[:, "Jitter(%)":], truth, cv=folds) - truth)
+    for group, member in [
+        ({"sex": "1"}, table["sex"] == 1),
+        ({"age": "60-65"}, table["age"].between(60, 64)),
+        ({"sex": "0", "age": "70+"}, (table["sex"] == 0) & (table["age"] >= 70)),
+    ]:
+        row = rate(audit, "mae", **group)
+        assert row.estimate == pytest.approx(miss[member].mean(), rel=1e-4)
+        assert row.people == table["subject#"][member].nunique()
+
+
+def test_the_tiny_groups_of_the_balance_trials_are_inconclusive(real_data):
+    config = AuditConfig(
+        label="Surface", subject="Subject", groups=["Gender", "SkinColor"], features="COP*"
+    )
+    audit = run_audit(real_data / "bmclab_balance/BDSinfoCOP.txt", config)
+    assert (audit.config["task"], rate(audit, "error_rate").people) == ("classify", 163)
+    gaps = audit.tables["gaps"]
+    for colour, people in [("Black", 3), ("Indigenous", 2)]:
+        own = gaps[[group == {"SkinColor": colour} for group in gaps["group"]]]
+        assert list(own["people"]) == [people] * 3
+        assert set(own["verdict"]) == {"inconclusive"}
+
+
+def test_fairfaces_two_models_are_compared_by_race_and_gender(real_data):
+    table, fair = (
+        pd.read_csv(real_data / f"fairface/fairface_label_val_expanded{end}.csv")
+        for end in ("", "_fair")
+    )
+    table = table.assign(plain=table["predicted_gender"], fair=fair["predicted_gender"])
+    config = AuditConfig(label="gender", predictions=["plain", "fair"], groups=["race", "gender"])
+    audit = run_audit(table, config)
+    pairs = audit.tables["model_pairs"]
+    pairs = {row.group: row for row in pairs[pairs["metric"] == "error_rate"].itertuples()}
+    everyone = next(iter(pairs.values()))
+    assert (everyone.first, everyone.second) == pytest.approx((0.2607, 0.1912), abs=5e-5)
+    assert everyone.better == "fair"
+
+    worst = next(row for g, row in pairs.items() if g == {"race": "Black", "gender": "Female"})
+    own = table[(table["race"] == "Black") & (table["gender"] == "Female")]
+    saved = (own["plain"] != "Female").astype(int) - (own["fair"] != "Female")
+    reach = 1.96 * saved.std() / np.sqrt(len(saved))
+    assert (worst.first, worst.difference) == pytest.approx((0.5812, saved.mean()), abs=5e-5)
+    assert (worst.low, worst.high) == pytest.approx(saved.mean() + np.r_[-reach, reach], abs=0.003)
 
 
 def test_mnist_leave_one_out_counts(real_data):

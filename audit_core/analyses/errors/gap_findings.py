@@ -93,7 +93,10 @@ class GapWriter:
         worse = [row for row in judged if row["worse"]]
         if worse:
             lead = worse[0]
-            text += f" {self._sentence(lead)[:-1]}, which could be chance.{_more_people(lead)}"
+            doubt = "could be chance"
+            if lead["differs"]:
+                doubt = "is real but may be within the tolerance"
+            text += f" {self._sentence(lead)[:-1]}, which {doubt}.{_more_people(lead)}"
         elif judged:
             text += _more_people(judged[0])
         tiny = {row["group"] for row in unsettled if row["people"] < FEWEST_PEOPLE}
@@ -130,7 +133,8 @@ class GapWriter:
     def _small_difference(self, rows: list[Any]) -> Iterator[Finding]:
         for row in rows:
             if row["differs"] and row["worse"] and row["verdict"] != GAP and not row["extremes"]:
-                text = f"{self._sentence(row)} The difference is real, but under the tolerance."
+                size = "under" if row["verdict"] == WITHIN_TOLERANCE else "estimated under"
+                text = f"{self._sentence(row)} The difference is real, but {size} the tolerance."
                 yield self._finding("small_difference", "low", text, _size(row))
                 return
 
@@ -203,11 +207,11 @@ def _size(row: Any) -> float:
 
 
 def _more_people(row: Any) -> str:
-    if not math.isfinite(row["people_needed"]):
+    if not math.isfinite(row["collect"]):
         return ""
     sides = [
-        (row["people_needed"] - row["people"], f"with {row['group'].name}"),
-        (row["against_people_needed"] - row["against_people"], "to compare with"),
+        (row["collect"], f"with {row['group'].name}"),
+        (row["collect_against"], "to compare with"),
     ]
     wanted = [f"{counted(more, 'more person', 'more people')} {who}" for more, who in sides if more]
     return f" About {' and '.join(wanted)} would settle it, {PROMISE:.0%} of the time."

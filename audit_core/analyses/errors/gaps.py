@@ -91,9 +91,9 @@ def _overall(rates: pd.DataFrame, model: str | None) -> Finding:
         metric = METRICS[row["metric"]]
         if metric.judged:
             value = formatted(row["estimate"], metric.format)
-            parts.append(
-                f"the {metric.title} is {value} ({span(row['low'], row['high'], metric.format)})"
-            )
+            if pd.notna(row["high"]):
+                value += f" ({span(row['low'], row['high'], metric.format)})"
+            parts.append(f"the {metric.title} is {value}")
     text = f"Over {people(_everyone(rates)['people'].max())}, {listed(parts)}."
     return Finding("overall", "info", f"{model}: {text}" if model else text, 10)
 
@@ -223,6 +223,7 @@ def _gap_blocks(metric: Metric, config: AuditConfig) -> Iterator[Block]:
             "ratio": "ratio",
             "verdict": "text",
             "people": "count",
-            "people_needed": "count",
+            "collect": "count",
+            "collect_against": "count",
         },
     )

@@ -25,8 +25,8 @@ def run(study: Study, progress: Progress) -> Evidence:
         people = study.comparisons[evaluation.model].rates.set_index("group")["people"].to_dict()
         for partition in study.dataset.grouping.without_intersections().partitions:
             member = partition.of_cell[trials.cell]
-            for index, own in pd.Series(values).groupby(member):
-                group = partition.groups[int(str(index))]
+            for _, own in pd.Series(values).groupby(member):
+                group = partition.groups[member[own.index[0]]]
                 named = {"model": evaluation.model, "group": group}
                 shares = np.histogram(own, edges)[0] / len(own)
                 shapes += [

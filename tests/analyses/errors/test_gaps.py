@@ -76,6 +76,23 @@ def two_models():
     return run_audit(frame, config)
 
 
+def test_a_proved_difference_is_never_put_down_to_chance():
+    wrong = np.r_[np.arange(5000) < 1200, np.arange(5000) < 1000]
+    truth = np.arange(10_000) % 2
+    frame = pd.DataFrame({"y": truth, "p": truth ^ wrong, "site": np.repeat(["a", "b"], 5000)})
+    audit = run_audit(frame, AuditConfig(label="y", predictions="p", groups="site"))
+    text = next(f["text"] for f in audit.to_dict()["findings"] if f["code"] == "inconclusive")
+    assert "24.0% against 20.0%" in text and "is real but may be within the tolerance" in text
+
+
+def test_an_undefined_interval_is_left_out_of_the_overall_finding():
+    frame = pd.DataFrame({"id": "one", "sharpness": [5, 7]})
+    findings = run_audit(frame, AuditConfig(subject="id", qualities="sharpness")).to_dict()[
+        "findings"
+    ]
+    assert "Over 1 person, the mean quality is 6." in [finding["text"] for finding in findings]
+
+
 def test_findings_lead_with_the_worse_off(two_models):
     top = two_models.findings[0]
     assert (top.code, top.severity, top.section) == ("gap", "high", "gaps")
