@@ -9,7 +9,7 @@ import numpy as np
 from audit_core.arrays import Floats, Ints
 from audit_core.config import MATCHERS, AuditConfig
 from audit_core.data.coding import is_continuous
-from audit_core.data.column_names import names_id, names_index
+from audit_core.data.column_names import mentions, names_id, names_index
 from audit_core.data.groups import attribute_of
 from audit_core.data.notes import quoted
 from audit_core.data.people_table import JoinedColumn
@@ -21,6 +21,8 @@ from audit_core.results.wording import counted
 _MOST_TEXT_VALUES = 50
 # From 32 MB of doubles, halving the matrix is worth more than digits that no sensor measured.
 _SINGLE_PRECISION_CELLS = 4_000_000
+# Among a matcher's many pairs, rounding would move a few across the threshold.
+_SINGLE_PRECISION_MATCHING_CELLS = 64_000_000
 _SAMPLE_ROWS = 256
 _BLOCK_COLUMNS = 16
 
@@ -61,7 +63,7 @@ def choose_features(table: InputTable, config: AuditConfig) -> FeatureChoice:
 
 
 def feature_matrix(
-    columns: Sequence[Column], embeddings: Floats | None
+    columns: Sequence[Column], embeddings: Floats | None, matching: bool
 ) -> tuple[Floats | None, tuple[str, ...]]:
     """One C-ordered matrix: the single columns, then the lists, then the embeddings."""
     singles = [column for column in columns if column.kind == "number"]
@@ -83,7 +85,8 @@ def feature_matrix(
         single_precision = True
     else:
         step = max(1, rows // _SAMPLE_ROWS)
-        single_precision = rows * len(names) >= _SINGLE_PRECISION_CELLS and _fits_single(
+        fewest = _SINGLE_PRECISION_MATCHING_CELLS if matching else _SINGLE_PRECISION_CELLS
+        single_precision = rows * len(names) >= fewest and _fits_single(
             np.column_stack([c.numbers()[::step] for c in singles] + [b[::step] for b in blocks])
         )
     dtype = np.float32 if single_precision else np.float64
@@ -125,11 +128,11 @@ def is_counter(column: Column) -> bool:
 
 
 def _defaults(free: list[Column], config: AuditConfig) -> tuple[list[Column], list[Note]]:
-    ids = [c.name for c in free if c.kind == "number" and numbers_rows(c)]
+    ids = [c.name for c in free if c.kind == "number" and (numbers_rows(c) or _is_date(c))]
     columns = [column for column in free if column.name not in ids]
     notes = []
     if ids and config.task in ("classify", "regress", *MATCHERS):
-        text = f"Ids and counters are not features, so this leaves out {quoted(ids)}."
+        text = f"Ids, counters and dates are not features, so this leaves out {quoted(ids)}."
         notes.append(Note("ids_not_features", text))
     vectors = [column for column in columns if column.kind == "vector"]
     if vectors and config.task in MATCHERS:
@@ -150,6 +153,12 @@ def numbers_rows(column: Column) -> bool:
     if is_continuous(column):
         return column.name.casefold() == "id"
     return names_id(column.name) or names_index(column.name) or is_counter(column)
+
+
+def _is_date(column: Column) -> bool:
+    """A spreadsheet's day number, a Unix time or 20240313, which as text is no feature."""
+    named = mentions(column.name, ("date", "datetime", "timestamp", "dob", "birthdate"))
+    return named and bool(np.mean(column.numbers() >= 10_000) > 0.5)
 
 
 def _constant_notes(names: list[str], fate: str) -> list[Note]:

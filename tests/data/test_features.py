@@ -87,3 +87,8 @@ def test_a_large_matrix_is_single_precision_unless_that_loses_a_column(offset, d
     assert matrix.dtype == dtype
     assert matrix.flags.c_contiguous
     np.testing.assert_array_equal(matrix, values.astype(dtype))
+
+
+def test_a_date_saved_as_a_number_is_no_default_feature():
+    table = {"visit_date": [45364, 45371, 45366], "days_to_date": [3, 9, 4], "g": list("aab")}
+    assert assemble(table, groups="g").feature_names == ("days_to_date",)

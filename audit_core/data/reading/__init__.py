@@ -46,8 +46,13 @@ def read_table(source: Source, config: AuditConfig) -> InputTable:
         sources: list[File] = list(source) if several else [source]  # type: ignore[arg-type,list-item]
         if not sources:
             raise AuditError("Give at least one file.")
-        grids, records = zip(*(_read_file(file, config) for file in sources), strict=True)
-        grid = stack([_tidy(grid, config) for grid in grids])
+        try:
+            grids, records = zip(*(_read_file(file, config) for file in sources), strict=True)
+            grid = stack([_tidy(grid, config) for grid in grids])
+        except MemoryError:
+            raise AuditError(
+                "The table does not fit in this machine's memory. Audit a sample of the people."
+            ) from None
     grid.rows.flags.writeable = False
     columns = tuple(
         ArrowColumn(name, cells, grid.rows)
@@ -62,12 +67,7 @@ def _read_file(source: File, config: AuditConfig) -> tuple[Grid, FileRecord]:
     file = files.load(source)
     with ThreadPoolExecutor(1) as pool:  # hashing releases the GIL
         digest = pool.submit(hashlib.sha256, file.content)
-        try:
-            grid = _grid(file.name, file.content, config)
-        except MemoryError:
-            raise AuditError(
-                f"{file.name} does not fit in this machine's memory. Audit a sample of the people."
-            ) from None
+        grid = _grid(file.name, file.content, config)
     return grid, FileRecord(file.name, digest.result().hexdigest())
 
 

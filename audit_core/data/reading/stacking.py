@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from audit_core.data.reading.cells import Cells, is_text
+from audit_core.data.reading.cells import Cells
 from audit_core.data.reading.column import as_text
 from audit_core.data.reading.grid import Grid
 from audit_core.data.table import Note, name_key
@@ -60,13 +60,15 @@ def stack(grids: list[Grid]) -> Grid:
 
 def _joined(parts: list[Cells | None], lengths: list[int]) -> Cells:
     types = {part.type for part in parts if part is not None}
-    kind = types.pop()
-    if types or pa.types.is_dictionary(kind):
-        kind = pa.large_string()
+    if any(map(pa.types.is_dictionary, types)):
+        # Coded text stays coded: one long value in every row would otherwise fill the memory.
+        kind = pa.dictionary(pa.int32(), pa.large_string())
+    else:
+        kind = types.pop() if len(types) == 1 else pa.large_string()
     chunks: list[Cells] = []
     for part, length in zip(parts, lengths, strict=True):
         cells = pa.nulls(length, kind) if part is None else part
         if cells.type != kind:
-            cells = (cells if is_text(cells) else as_text(cells)).cast(kind)
+            cells = (cells if pa.types.is_dictionary(cells.type) else as_text(cells)).cast(kind)
         chunks += cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
     return pa.chunked_array(chunks, kind)

@@ -5,7 +5,7 @@ import pytest
 
 from audit_core.data.table import Upload
 from audit_core.errors import AuditError
-from tests.data.reading.tables import contents, read
+from tests.data.reading.tables import contents, read, texts
 
 
 def uploads(*parts):
@@ -39,3 +39,13 @@ def test_names_that_differ_only_in_case_stay_apart():
 def test_unrelated_files_are_refused(parts):
     with pytest.raises(AuditError, match=r"part2 .* cannot be stacked under part1"):
         read(uploads(*parts))
+
+
+def test_coded_text_stays_coded_when_it_is_stacked_with_any_other():
+    long = "x" * 10_000
+    coded = Upload("a", pd.DataFrame({"g": [long, None] * 500, "n": 1}).to_parquet())
+    others = [Upload("b", b"g,n\nsite,2\n,3\n"), Upload("c", b"n,m\n4,5\n")]
+    numbers = Upload("d", pd.DataFrame({"g": [7.0]}).to_parquet())
+    column = read([coded, coded, *others, numbers]).columns[0]
+    assert texts(column) == [long, None] * 1000 + ["site", None, None, "7"]
+    assert column.cells.nbytes < 100_000
