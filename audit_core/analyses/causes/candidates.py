@@ -58,7 +58,7 @@ def candidates(study: Study) -> Candidates:
 
 
 def _sort_columns(study: Study) -> Candidates:
-    spare, measured, left_out = [], [], {}
+    spare, measured, left_out = list[Attribute](), list[Attribute](), {}
     for column in study.dataset.spare_columns:
         found = _named_as_outcome(study, column.name) or _categories(study, column)
         numbers = column.numbers() if column.kind == "number" else None

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from audit_core import AuditConfig, run_audit
+from audit_core.analyses.plan.fix_findings import fix_findings
 from audit_core.analyses.plan.fixes import balancing_weights
 from audit_core.analyses.plan.group_thresholds import (
     EQUAL_ACCEPTS,
@@ -104,3 +105,12 @@ def test_a_sample_of_pairs_gives_the_rates_that_all_of_them_give():
         found.append([b["before"], b["after"]])
     assert evaluations[0].detail.source.sampled
     assert found[1] == pytest.approx(found[0], rel=0.1)
+
+
+def test_group_thresholds_are_not_recommended_without_a_proved_gap():
+    config = AuditConfig(subject="id", label="y", groups=["site"])
+    study = run_audit(people_table((30, 30)), config).study
+    tried = {"attribute": "site", "metric": "error_rate", "method": LEAST_COST, "effect": "helps"}
+    figures = {"worst": 0.1, "worst_change": -0.01, "overall_low": -0.01}
+    (finding,) = fix_findings(pd.DataFrame([tried | figures]), study)
+    assert finding.code == "no_fix_helps"
