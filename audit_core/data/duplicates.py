@@ -22,6 +22,7 @@ def duplicate_notes(table: InputTable, data: Dataset) -> list[Note]:
     free = (column for column in table.columns if column.name not in described)
     measured = list(islice(filter(_is_measured, free), 2))
     detailed = len(measured) > 1 or len(data.feature_names) >= _MANY_FEATURES
+    rows: Ints = np.arange(data.rows)
     if measured and measured[0].kind == "number":
         ordered = np.sort(measured[0].numbers())
         distinct = 1 + np.count_nonzero(ordered[1:] > ordered[:-1])
@@ -29,11 +30,12 @@ def duplicate_notes(table: InputTable, data: Dataset) -> list[Note]:
         if distinct == data.rows:
             return []
         detailed |= bool(distinct >= data.rows / 4)
+        repeated = ordered[1:][~(ordered[1:] > ordered[:-1])]
+        rows = np.flatnonzero(pd.Index(measured[0].numbers()).isin(repeated))
     # Rows of a few categories repeat by nature, unless most rows have an id of their own.
     if not detailed and not _has_row_ids(table, data):
         return []
-    rows: Ints = np.arange(data.rows)
-    kind: Ints = np.zeros(data.rows, dtype=np.intp)
+    kind: Ints = np.zeros(len(rows), dtype=np.intp)
     for cells in _comparable(data, list(dict.fromkeys([*measured, *table.columns]))):
         own, values = pd.factorize(cells[rows], use_na_sentinel=False)
         kind = pd.factorize(kind * len(values) + own)[0]

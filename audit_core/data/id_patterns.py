@@ -40,7 +40,7 @@ def extract_ids(values: Sequence[str], pattern: str) -> pa.Array:
     RE2 runs in time linear in the text, so no pattern can stall it.
     """
     try:
-        found = pc.extract_regex(pa.array(list(values), pa.large_string()), _name_groups(pattern))
+        found = pc.extract_regex(pa.array(values, pa.large_string()), _name_groups(pattern))
     except pa.ArrowInvalid as error:
         reason = str(error).removeprefix("Invalid regular expression: ").split(":")[0]
         raise AuditError(

@@ -24,7 +24,7 @@ def code_subjects(columns: Sequence[Column], pattern: str | None, row_numbers: I
     ids = []
     for column, side in zip(columns, sides, strict=True):
         if pattern is None:
-            ids.append(pa.array(list(side.values), pa.large_string()))
+            ids.append(pa.array(side.values, pa.large_string()))
         else:
             ids.append(extract_ids(side.values, pattern))
             _require_match(column, side, ids[-1], row_numbers)

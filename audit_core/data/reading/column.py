@@ -45,6 +45,9 @@ class Texts(Sequence[str]):
     def __len__(self) -> int:
         return len(self._cells)
 
+    def __arrow_array__(self, type: pa.DataType | None = None) -> Cells:
+        return as_text(self._cells).cast(type or pa.string())
+
     @overload
     def __getitem__(self, index: int) -> str: ...
     @overload
