@@ -80,7 +80,7 @@ def _assemble(
     labels = labels_of(table, config, None if other_person is None else person == other_person)
     config = config.replace(positive=labels.positive)
     choice = choose_features(table, config)
-    features, feature_names = feature_matrix(choice.columns, embeddings)
+    features, feature_names = feature_matrix(choice.columns, embeddings, config.task in MATCHERS)
     if features is None:
         _require_no_features(config)
     notes = [*table.notes, *groups.notes, *labels.notes, *choice.notes]

@@ -133,7 +133,8 @@ def _simulate(tallies: Sequence[Tally], ranks: Ints, random: np.random.Generator
     measured, plausible = (
         np.sort(draws, axis=-2)[..., ranks, np.arange(len(rate))] for draws in (measured, plausible)
     )
-    return _Simulation(rate, shrunk, measured, plausible)
+    # The indices reduce over the few groups, which is quick only with that axis outermost.
+    return _Simulation(rate, shrunk, np.asfortranarray(measured), np.asfortranarray(plausible))
 
 
 def _row(index: Index, simulations: Mapping[str, _Simulation]) -> dict[str, object]:

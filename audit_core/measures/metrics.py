@@ -83,6 +83,15 @@ FPIR = _error(
     "fpir", "false identification rate", "FPIR: how often a search for a stranger returns somebody."
 )
 
+# A matcher whose threshold errs on this share of one kind of trial decides next to nothing.
+_NEARLY_ALL = 0.95
+
+
+def shows_useless_threshold(metric: Metric, pooled: float) -> bool:
+    """Everybody then fails alike, which is no reason to clear a group."""
+    return metric in (FMR, FNMR, FPIR, FNIR) and pooled >= _NEARLY_ALL
+
+
 METRICS = {
     metric.name: metric
     for metric in (

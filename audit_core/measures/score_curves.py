@@ -101,11 +101,9 @@ def _clusters(sides: list[Ints]) -> tuple[list[Ints], int]:
         codes, distinct = pd.factorize(np.concatenate(sides))
         edges = np.cumsum([len(side) for side in sides])[:-1]
         return np.split(codes % _MOST_CLUSTERS, edges), len(distinct)
-    present = np.zeros(highest + 1, dtype=bool)
-    for side in sides:
-        present[side] = True
+    present = np.logical_or.reduce([np.bincount(side, minlength=highest + 1) for side in sides])
     cluster = ((np.cumsum(present) - 1) % _MOST_CLUSTERS).astype(np.int16)
-    return [cluster[side] for side in sides], int(present.sum())
+    return [cluster.take(side) for side in sides], int(present.sum())
 
 
 def _rate_curve(

@@ -10,6 +10,8 @@ from audit_core.arrays import Floats, Ints
 from audit_core.data.grouping import Partition
 from audit_core.measures.scores import SortedScores
 
+_FEW_CODES = 24  # up to here, a pass for each is quicker than one sort
+
 
 @dataclass(frozen=True, eq=False)
 class Scored:
@@ -48,13 +50,15 @@ class ScoreList:
             yield self.trials
             return
         of_cell = partition.of_cell.astype(np.min_scalar_type(groups))
-        member = of_cell[self.cell]
+        member = of_cell.take(self.cell)
         if self.other_cell is not None:
-            member[member != of_cell[self.other_cell]] = groups
+            member[member != of_cell.take(self.other_cell)] = groups
         yield from (self.trials.take(places) for places in places_by_code(member, groups))
 
 
 def places_by_code(codes: Ints, count: int) -> Sequence[Ints]:
     """Where each code below `count` occurs, in the original order."""
+    if count <= _FEW_CODES:
+        return [np.flatnonzero(codes == code) for code in range(count)]
     order = np.argsort(codes, kind="stable")
     return np.split(order, np.cumsum(np.bincount(codes, minlength=count)[:count]))[:count]

@@ -10,9 +10,8 @@ import pandas as pd
 from audit_core.arrays import Bools, Floats
 from audit_core.config import AuditConfig
 from audit_core.data.dataset import Dataset
-from audit_core.errors import AuditError
 from audit_core.measures.estimates import overall
-from audit_core.measures.metrics import FAILURE_TO_ACQUIRE, FNIR, FPIR, RANK1_ERROR, Metric
+from audit_core.measures.metrics import FNIR, FPIR, RANK1_ERROR, Metric
 from audit_core.measures.score_curves import threshold_grid
 from audit_core.measures.scored_trials import Scored
 from audit_core.measures.scores import CostWeights, Roc, SortedScores, just_above, target_threshold
@@ -22,11 +21,10 @@ from audit_core.progress import Progress
 from audit_core.results.wording import percent, span
 from audit_core.tasks.evaluation import Evaluation
 from audit_core.tasks.matching.enrolment import enrol
-from audit_core.tasks.matching.matcher import build_matcher
+from audit_core.tasks.matching.matcher import build_matcher, failures_to_acquire
 from audit_core.tasks.matching.search import Searches, search
-from audit_core.tasks.verification import target_fmr
+from audit_core.tasks.matching.targets import target_fpir
 
-DEFAULT_TARGET_FPIR = 0.01
 # The share of strangers who outscore the mate: none for a perfect matcher, and half for guessing.
 # Unlike the rank-1 error, it does not grow with the gallery.
 NEAR_CHANCE_SHARE = 0.25
@@ -76,7 +74,7 @@ class Identification:
 def evaluate(
     dataset: Dataset, progress: Progress, earlier: Sequence[Evaluation] = ()
 ) -> list[Evaluation]:
-    config, target = dataset.config, _target_fpir(dataset.config)
+    config, target = dataset.config, target_fpir(dataset.config)
     if earlier:
         searches = earlier[0].detail_as(Identification).searches
     else:
@@ -84,32 +82,15 @@ def evaluate(
     matcher = searches.enrolment.matcher
     found = Identification(searches, _operating_threshold(searches, config, target), target)
     trials = {m.name: found.trials(m, dataset, found.errors(m)) for m in (RANK1_ERROR, FNIR, FPIR)}
-    if not matcher.usable.all():
-        failed, every_row = (~matcher.usable).astype(float), np.arange(dataset.rows)
-        trials[FAILURE_TO_ACQUIRE.name] = Trials.of_rows(
-            FAILURE_TO_ACQUIRE, dataset, every_row, failed, np.ones(dataset.rows)
-        )
     evaluation = Evaluation(
         matcher.metric,
-        trials,
+        trials | failures_to_acquire(dataset, ~matcher.usable),
         thresholds={None: matcher.direction.shown(found.threshold)},
         near_chance=_near_chance(found, dataset),
+        defaults={"target_fpir": target},
         detail=found,
     )
     return [evaluation]
-
-
-def _target_fpir(config: AuditConfig) -> float | None:
-    """None when the threshold is given, or follows from the costs."""
-    if config.target_fmr is not None:
-        raise AuditError(
-            "--target-fmr is a rate for one comparison, and a search makes one for each person in "
-            "the gallery. Give --target-fpir, the share of searches for a stranger that may return "
-            "somebody, or give --task verify."
-        )
-    if config.target_fpir is not None:
-        return config.target_fpir
-    return None if target_fmr(config) is None else DEFAULT_TARGET_FPIR
 
 
 def _operating_threshold(searches: Searches, config: AuditConfig, target: float | None) -> float:

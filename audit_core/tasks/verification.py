@@ -21,9 +21,9 @@ from audit_core.tasks.matching.all_pairs import AllPairs
 from audit_core.tasks.matching.impostors import Limits
 from audit_core.tasks.matching.profile import Profile, profile_groups
 from audit_core.tasks.matching.source import ScoreSource
+from audit_core.tasks.matching.targets import target_fmr
 from audit_core.tasks.matching.trial_table import TrialTable
 
-DEFAULT_TARGET_FMR = 0.001
 # Guessing gives an EER of 0.5. From here on a matcher is nearer to that than it is to useful.
 NEAR_CHANCE_EER = 1 / 3
 # Scores this far on the wrong side of chance are refused even when the trials are few.
@@ -75,14 +75,6 @@ def evaluate(
     return [_evaluate(source, dataset, progress) for source in sources]
 
 
-def target_fmr(config: AuditConfig) -> float | None:
-    """None when the threshold is given, or follows from the costs."""
-    if config.target_fmr is not None:
-        return config.target_fmr
-    by_cost = config.least_cost or config.false_accept_cost != config.false_reject_cost
-    return None if config.threshold is not None or by_cost else DEFAULT_TARGET_FMR
-
-
 def _evaluate(source: ScoreSource, dataset: Dataset, progress: Progress) -> Evaluation:
     config = dataset.config
     _refuse_missing_trials(source, dataset)
@@ -118,8 +110,9 @@ def _operating_threshold(source: ScoreSource, dataset: Dataset, progress: Progre
         return source.direction.similarity(config.threshold)
     if target is not None:
         return source.target_threshold(target, progress)
-    genuine, impostor = next(source.by_group(dataset.grouping.partitions[0], progress))
-    cheapest = Roc(genuine.sorted, impostor.sorted).least_cost(CostWeights.of(config))
+    costs = CostWeights.of(config)
+    genuine, impostor = next(source.by_group(dataset.grouping.partitions[0], progress, costs))
+    cheapest = Roc(genuine.sorted, impostor.sorted).least_cost(costs)
     if math.isinf(cheapest.threshold):
         return source.target_threshold(0.0, progress)
     return source.exact_genuine(cheapest.threshold, progress)
@@ -166,11 +159,9 @@ def _why_one_sided(source: ScoreSource, dataset: Dataset, present: str) -> str:
 
 def _wrong_way(source: ScoreSource, config: AuditConfig, eer: float) -> str:
     side, fix = ("higher", "leave out") if config.distance else ("lower", "add")
-    label = f" If {config.label!r} is read the wrong way round, give --positive." * bool(
-        config.label
-    )
+    label = f" If {config.label!r} is read the wrong way round, give --positive."
     return (
         f"The scores in {source.name!r} point the wrong way: genuine trials have the {side} ones "
         f"(an equal error rate of {percent(eer)}). If {side} means more alike, {fix} --distance."
-        f"{label}"
+        f"{label if config.label else ''}"
     )

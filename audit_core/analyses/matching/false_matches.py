@@ -105,8 +105,8 @@ def _answer(found: Verification) -> str:
         )
     same, mixed, column = max(contrasts)
     return (
-        f"Two different people were accepted as one in {percent(same)} of trials when their "
-        f"{column} was the same, and in {percent(mixed)} when it differed."
+        f"Two different people were accepted as one in {percent(same)} of trials when they had "
+        f"the same {column}, and in {percent(mixed)} when they did not."
     )
 
 

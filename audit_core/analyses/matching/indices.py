@@ -108,7 +108,10 @@ def _answer(study: Study, table: pd.DataFrame) -> str:
         f"where equal groups would give {span(top['chance_low'], top['chance_high'], 'number')}"
     )
     if top["beyond_chance"]:
-        text = f"Errors are spread over {top['attribute']} more unevenly than by chance: {figures}."
+        text = (
+            f"Errors are spread over {top['attribute']} more unevenly than by chance: {figures}. "
+            "Unlike a verdict, this does not allow for the number of comparisons made."
+        )
     else:
         text = (
             "Errors are spread no more unevenly than they could be by chance among equal groups: "

@@ -1,10 +1,12 @@
 """How well the scores part genuine from impostor trials: distributions and DET curves."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.matching.useless_threshold import threshold_findings
 from audit_core.analyses.matching.verifications import (
     by_model,
     largest_groups,
@@ -36,8 +38,9 @@ def run(study: Study, progress: Progress) -> Evidence:
         blocks.append(
             Text(
                 text="Errors at the threshold are counted over every pair. With this many pairs, "
-                "the curves, the equal error rate and the minimum cost use all of the highest "
-                "impostor scores and a sample of the rest; their intervals allow for that.",
+                "the curves use all of the highest impostor scores and a sample of the rest. Past "
+                "5 million pairs, so do the equal error rate and the minimum cost. Their intervals "
+                "allow for that.",
                 role="caption",
             )
         )
@@ -81,18 +84,9 @@ def _findings(study: Study, found: Verification) -> list[Finding]:
             "--subject and --subject-pattern."
         )
         findings.append(Finding(f"no_{absent}_trials", "high", of_model(study, source.name, text)))
-    elif found.pooled(FNMR) == 1:
-        text = (
-            f"The threshold ({_threshold(found)}) rejects every genuine trial, so no group can be "
-            "told from another there. Choose a looser --threshold or --target-fmr, or other costs."
-        )
-        findings.append(Finding("rejects_everybody", "high", of_model(study, source.name, text)))
-    elif found.pooled(FMR) == 1:
-        text = (
-            f"The threshold ({_threshold(found)}) accepts every impostor trial, so no group can be "
-            f"told from another there. Check that it is a {source.units}, on the data's own scale."
-        )
-        findings.append(Finding("accepts_everybody", "high", of_model(study, source.name, text)))
+    pooled = {metric: found.pooled(metric) for metric in (FNMR, FMR)}
+    for finding in threshold_findings(pooled, _threshold(found), source.units):
+        findings.append(replace(finding, text=of_model(study, source.name, finding.text)))
     return findings
 
 
@@ -119,13 +113,9 @@ def _stats(found: Verification) -> Stats:
 
 
 def _drawn(table: pd.DataFrame) -> pd.DataFrame:
-    """The rows of the largest groups. Each group's rows come in runs that share one object."""
-    groups = table["group"].to_numpy()
-    starts = np.flatnonzero(np.diff([id(group) for group in groups], prepend=0))
-    sizes = zip(groups[starts], table["people"].to_numpy()[starts], strict=True)
-    kept = largest_groups(sizes, _MOST_CURVES)
-    lengths = np.diff(starts, append=len(table))
-    return table.loc[np.repeat([group in kept for group in groups[starts]], lengths)]
+    sizes = table.drop_duplicates("group")
+    kept = largest_groups(zip(sizes["group"], sizes["people"], strict=True), _MOST_CURVES)
+    return table.loc[[group in kept for group in table["group"]]]
 
 
 def _distributions(found: Verification) -> pd.DataFrame:

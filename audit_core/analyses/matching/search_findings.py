@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.matching.useless_threshold import threshold_findings
 from audit_core.data.dataset import Dataset
 from audit_core.measures.metrics import FNIR, FPIR
 from audit_core.measures.scores import allowed_errors
@@ -50,20 +51,8 @@ def search_findings(dataset: Dataset, found: Identification) -> Iterator[Finding
 def _threshold(found: Identification) -> Iterator[Finding]:
     matcher, probes = found.searches.enrolment.matcher, len(found.searches.rivals)
     shown = f"{matcher.direction.shown(found.threshold):.6g}"
-    if found.errors(FNIR).all():
-        text = (
-            f"At the threshold ({shown}) no search returns the right person, so only the rank-1 "
-            "error can tell groups apart. Choose a looser --threshold or --target-fpir, or other "
-            "costs."
-        )
-        yield Finding("rejects_everybody", "high", text)
-    elif found.errors(FPIR).all():
-        text = (
-            f"At the threshold ({shown}) every search for a stranger returns somebody, so no "
-            f"group can be told from another there. Check that it is a {matcher.units}, on the "
-            "data's own scale."
-        )
-        yield Finding("accepts_everybody", "high", text)
+    pooled = {metric: float(found.errors(metric).mean()) for metric in (FNIR, FPIR)}
+    yield from threshold_findings(pooled, shown, matcher.units)
     if found.target is not None and not allowed_errors(found.target, probes):
         text = (
             f"{counted(probes, 'search', 'searches')} cannot measure a false identification rate "

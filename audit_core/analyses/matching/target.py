@@ -31,7 +31,7 @@ _TOO_CLOSE = 0.1
 def run(study: Study, progress: Progress) -> Evidence:
     target = next(iter(verifications(study).values())).target
     if target is None:
-        raise NotApplicableError("The threshold was not set by a target (--target-fmr).")
+        raise NotApplicableError("No target false match rate was asked for (--target-fmr).")
     paired = study.dataset.other_person is not None or not study.dataset.scores
     table = by_model(study, lambda found: _standings(found, target, paired))
 

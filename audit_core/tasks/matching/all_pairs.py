@@ -8,6 +8,7 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy.sparse import coo_array
 
 from audit_core.arrays import Ints
@@ -15,15 +16,15 @@ from audit_core.data.dataset import Dataset
 from audit_core.data.grouping import Partition
 from audit_core.errors import AuditError
 from audit_core.measures.ledger import pair_errors
-from audit_core.measures.metrics import FAILURE_TO_ACQUIRE, FMR, FNMR
+from audit_core.measures.metrics import FMR, FNMR
 from audit_core.measures.scored_trials import Scored, ScoreList
-from audit_core.measures.scores import allowed_errors, just_above, threshold_over
+from audit_core.measures.scores import CostWeights, allowed_errors, just_above, threshold_over
 from audit_core.measures.trials import AnyTrials, PairErrors, PairTrials, Trials
 from audit_core.progress import Progress
 from audit_core.results.section import Finding
 from audit_core.tasks.matching.capture_findings import capture_findings, copy_findings
 from audit_core.tasks.matching.impostors import Limits, impostor_pairs, score_impostors
-from audit_core.tasks.matching.matcher import build_matcher
+from audit_core.tasks.matching.matcher import build_matcher, failures_to_acquire
 from audit_core.tasks.matching.sampling import thin_genuine
 from audit_core.tasks.matching.scan import PairScores, genuine_tiles, in_batches
 from audit_core.tasks.matching.screens import PreciseScreen, quickest_screen
@@ -35,6 +36,8 @@ class AllPairs:
     def __init__(
         self, dataset: Dataset, target: float | None, limits: Limits, progress: Progress
     ) -> None:
+        # Arrow holds on to the memory of the table that was read, which is twice the features'.
+        pa.default_memory_pool().release_unused()
         config, matcher = dataset.config, build_matcher(dataset)
         self.name: str = matcher.metric
         self.units, self.direction = matcher.units, matcher.direction
@@ -78,9 +81,11 @@ class AllPairs:
             *copy_findings(dataset, self._copies(progress), self.genuine_trials, same_sitting),
         ]
 
-    def by_group(self, partition: Partition, progress: Progress) -> Iterator[tuple[Scored, Scored]]:
-        impostor = self._impostors.by_group(partition, progress)
-        return zip(self._genuine_list.by_group(partition), impostor, strict=True)
+    def by_group(
+        self, partition: Partition, progress: Progress, costs: CostWeights | None = None
+    ) -> Iterator[tuple[Scored, Scored]]:
+        genuine = self._genuine_list.by_group(partition)
+        return self._impostors.beside(genuine, partition, costs, progress)
 
     def target_threshold(self, target: float, progress: Progress) -> float:
         barred = self._impostors.ranked(allowed_errors(target, self.impostor_trials), progress)
@@ -103,12 +108,7 @@ class AllPairs:
             FNMR.name: Trials.of_rows(FNMR, dataset, self._rows[probes], rejected[probes], count),
             FMR.name: self._impostor_trials(self.false_matches(threshold, progress)),
         }
-        if not self._usable.all():
-            failed, every_row = (~self._usable).astype(float), np.arange(dataset.rows)
-            found[FAILURE_TO_ACQUIRE.name] = Trials.of_rows(
-                FAILURE_TO_ACQUIRE, dataset, every_row, failed, np.ones(dataset.rows)
-            )
-        return found
+        return found | failures_to_acquire(dataset, ~self._usable)
 
     def false_matches(self, threshold: float, progress: Progress) -> Iterator[coo_array]:
         units = len(self._unit_person)

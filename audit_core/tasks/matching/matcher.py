@@ -8,7 +8,9 @@ from audit_core.arrays import Bools, Floats, Ints
 from audit_core.config import Distance
 from audit_core.data.dataset import Dataset
 from audit_core.errors import AuditError
+from audit_core.measures.metrics import FAILURE_TO_ACQUIRE
 from audit_core.measures.scores import Direction
+from audit_core.measures.trials import Trials
 
 # Feature values handled at a time, so that temporary arrays stay in the cache.
 BATCH_VALUES = 1 << 17
@@ -93,6 +95,15 @@ def build_matcher(dataset: Dataset) -> Matcher:
         usable &= np.einsum("ij,ij->i", features, features, dtype=np.float64) >= _SHORTEST_SQUARE
     direction = Direction(config.distance or metric != "cosine")
     return Matcher(features, metric, direction, usable, filled & usable)
+
+
+def failures_to_acquire(dataset: Dataset, failed: Bools) -> dict[str, Trials]:
+    """One trial a row, under the metric's name; nothing when no capture failed."""
+    if not failed.any():
+        return {}
+    rows, outcome = np.arange(dataset.rows), failed.astype(float)
+    trials = Trials.of_rows(FAILURE_TO_ACQUIRE, dataset, rows, outcome, np.ones(dataset.rows))
+    return {FAILURE_TO_ACQUIRE.name: trials}
 
 
 def _refuse_huge_values(dataset: Dataset, squares: Floats) -> None:

@@ -50,7 +50,7 @@ def profile_groups(
     for step, pair in enumerate(zip(books[FNMR.name], books[FMR.name], strict=True)):
         partition = pair[0].partition
         drawn = len(partition.columns) < 2
-        for index, scores in enumerate(source.by_group(partition, progress)):
+        for index, scores in enumerate(source.by_group(partition, progress, costs)):
             progress("Tracing each group's errors", step / len(books[FMR.name]))
             if step == 0:
                 grid = np.union1d(threshold_grid(*scores, _CURVE_POINTS), threshold)

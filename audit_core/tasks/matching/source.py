@@ -7,7 +7,7 @@ from scipy.sparse import coo_array
 
 from audit_core.data.grouping import Partition
 from audit_core.measures.scored_trials import Scored
-from audit_core.measures.scores import Direction
+from audit_core.measures.scores import CostWeights, Direction
 from audit_core.measures.trials import AnyTrials
 from audit_core.progress import Progress
 from audit_core.results.section import Finding
@@ -21,11 +21,16 @@ class ScoreSource(Protocol):
     direction: Direction
     genuine_trials: int
     impostor_trials: int
-    sampled: bool  # whether `by_group` gives a weighted sample; `trials` is exact regardless
+    sampled: bool  # whether `by_group` may give a weighted sample; `trials` is exact regardless
     findings: Sequence[Finding]
 
-    def by_group(self, partition: Partition, progress: Progress) -> Iterator[tuple[Scored, Scored]]:
-        """Each group's genuine and impostor trials."""
+    def by_group(
+        self, partition: Partition, progress: Progress, costs: CostWeights | None = None
+    ) -> Iterator[tuple[Scored, Scored]]:
+        """Each group's genuine and impostor trials.
+
+        A caller that gives `costs` needs exact scores only for the EER and the least such cost.
+        """
 
     def target_threshold(self, target: float, progress: Progress) -> float:
         """The lowest observed score whose pooled FMR does not exceed the target."""

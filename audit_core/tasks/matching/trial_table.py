@@ -1,6 +1,7 @@
 """Scores read from a table with one trial a row."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +13,7 @@ from audit_core.data.dataset import Dataset
 from audit_core.data.grouping import Partition
 from audit_core.measures.metrics import FAILURE_TO_ACQUIRE, FMR, FNMR, Metric
 from audit_core.measures.scored_trials import Scored, ScoreList
-from audit_core.measures.scores import Direction, target_threshold
+from audit_core.measures.scores import CostWeights, Direction, target_threshold
 from audit_core.measures.trials import AnyTrials, PairTrials, Trials
 from audit_core.progress import Progress
 from audit_core.results.section import Finding
@@ -39,7 +40,9 @@ class TrialTable:
         self._impostor = self._listed(self._impostor_rows, two_sided=True)
         self.findings: Sequence[Finding] = _assumptions(dataset)
 
-    def by_group(self, partition: Partition, progress: Progress) -> Iterator[tuple[Scored, Scored]]:
+    def by_group(
+        self, partition: Partition, progress: Progress, costs: CostWeights | None = None
+    ) -> Iterator[tuple[Scored, Scored]]:
         genuine, impostor = self._genuine.by_group(partition), self._impostor.by_group(partition)
         return zip(genuine, impostor, strict=True)
 
@@ -68,13 +71,18 @@ class TrialTable:
         yield self._by_unit_pair(self._score[self._impostor_rows] >= threshold)
 
     def _listed(self, rows: Ints, two_sided: bool) -> ScoreList:
-        dataset = self._dataset
-        rows = rows[np.argsort(self._score[rows])]
-        score, person, cell = self._score[rows], dataset.person[rows], dataset.cell[rows]
+        dataset, score = self._dataset, self._score[rows]
+        order = np.argsort(score)
+
+        def rising(codes: Ints) -> Ints:
+            # Narrow codes are quicker to shuffle, here and for every group.
+            return codes[rows].astype(np.int32).take(order)
+
+        trials = Scored(score.take(order), rising(dataset.person))
         if not two_sided or dataset.other_person is None:
-            return ScoreList(Scored(score, person), cell)
-        other = dataset.other_person[rows]
-        return ScoreList(Scored(score, person, other), cell, self._other_cell[rows])
+            return ScoreList(trials, rising(dataset.cell))
+        trials = replace(trials, other=rising(dataset.other_person))
+        return ScoreList(trials, rising(dataset.cell), rising(self._other_cell))
 
     def _of_rows(self, metric: Metric, rows: Ints, is_error: Bools) -> Trials:
         outcome = is_error[rows].astype(float)

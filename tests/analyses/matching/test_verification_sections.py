@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from audit_core import AuditConfig, run_audit
+from audit_core import AuditConfig, AuditError, run_audit
 from audit_core.analyses.matching import false_matches, hard_people
 from audit_core.analyses.matching.target import pairs_needed, people_for
 from audit_core.measures.compare import compare
@@ -86,6 +86,45 @@ def test_mixed_trials_of_a_table_fill_the_matrix():
         for row in audit.tables["false_matches"].itertuples()
     }
     assert cells == {"aa": (0, 1), "ab": (1, 3), "ba": (1, 3)}
+
+
+@pytest.mark.parametrize(
+    ("threshold", "code"),
+    [(99, "rejects"), (6, "rejects"), (-2, "accepts"), (-99, "accepts")],
+)
+def test_a_threshold_that_fails_nearly_everybody_clears_no_group(threshold, code):
+    audit = trials_audit(trial_table(200), threshold=threshold)
+    assert "No group can be cleared" in texts(audit)[f"{code}_everybody"]
+    assert set(audit.tables["gaps"]["verdict"]) == {"inconclusive"}
+    assert audit.study.comparisons["score"].gaps["collect"].isna().all()
+    assert "little better than guessing" not in repr(audit)
+
+
+def test_a_strict_but_working_threshold_still_clears_equal_groups():
+    gaps = trials_audit(trial_table(200), threshold=4).tables["gaps"]
+    assert set(gaps.loc[gaps["metric"] == "fnmr", "verdict"]) == {"within_tolerance"}
+
+
+def test_a_search_that_returns_nobody_clears_no_group():
+    config = AuditConfig(task="identify", subject="id", groups=["site"], threshold=2)
+    audit = run_audit(faces(200, 3), config)
+    assert "--target-fpir" in texts(audit)["rejects_everybody"]
+    assert "within_tolerance" not in set(audit.tables["gaps"]["verdict"])
+
+
+@pytest.mark.parametrize(
+    ("task", "field", "default"),
+    [("verify", "target_fmr", 0.001), ("identify", "target_fpir", 0.01)],
+)
+def test_the_default_target_is_recorded_only_when_it_set_the_threshold(task, field, default):
+    config = AuditConfig(task=task, subject="id")
+    assert run_audit(faces(20, 3), config).config[field] == default
+    assert run_audit(faces(20, 3), config.replace(threshold=0.5)).config[field] is None
+
+
+def test_the_target_of_a_search_is_refused_in_verification():
+    with pytest.raises(AuditError, match="Give --target-fmr, or give --task identify"):
+        audit_of(faces(20, 3), subject="id", target_fpir=0.1)
 
 
 def test_det_curves_mark_each_groups_rates_at_the_threshold():

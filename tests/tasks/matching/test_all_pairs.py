@@ -23,11 +23,13 @@ from tests.tasks.matching.builders import (
 )
 
 METRICS = ["cosine", "euclidean", "manhattan"]
-# Everything in memory; a kept tail; nothing kept, with errors summed as they are found.
+# Everything in memory; a kept tail; nothing kept, with errors summed as they are found; the tail
+# of a small table.
 STORAGE = [
     {},
     {"all_pairs": 0, "kept_pairs_per_row": 10**6},
     {"all_pairs": 0, "kept_pairs_per_row": 0, "listed_errors": 0},
+    {"sorted_pairs": 0},
 ]
 
 
@@ -148,6 +150,30 @@ def test_sampling_error_is_small_beside_the_interval(people, captures):
     assert sampled.thresholds == exact.thresholds
     width = exact.derived["high"] - exact.derived["low"]
     assert (abs(sampled.derived["estimate"] - exact.derived["estimate"]) < width / 8).all()
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("noise", [(0.5, 0.6), (0.5, 3)])
+@pytest.mark.parametrize("prior", [0.05, 0.999])
+def test_a_small_tables_optima_are_exact_inside_and_outside_the_tail(metric, noise, prior):
+    table = faces(120, 4, noise=noise)
+    roles = {"subject": "id", "groups": ["site"], "metric": metric, "genuine_prior": prior}
+    (evaluation,) = evaluate(dataset_of(table, **roles), silent, limits=Limits(sorted_pairs=0))
+    assert evaluation.detail.source.sampled
+    first, second, score = all_similarities(table.filter(regex=r"^e\d").to_numpy(), metric)
+    same, site = first // 4 == second // 4, table["site"].to_numpy()
+    expected = []
+    for inside in (site != "", site == "a", site == "b"):
+        own = inside[first] & inside[second]
+        expected.append(reference_optima(score[own & same], score[own & ~same], prior))
+    found = evaluation.derived["estimate"].to_numpy()
+    assert found == pytest.approx(np.ravel(expected, order="F"), abs=1e-9)
+
+
+def test_a_large_table_of_doubles_is_matched_unrounded():
+    features = np.random.default_rng(0).normal(size=(8200, 512))
+    table = pd.DataFrame({"id": np.arange(8200) // 2, "vector": list(features)})
+    assert np.array_equal(dataset_of(table, subject="id").features, features)
 
 
 def test_pairs_from_one_session_are_not_genuine_trials():
