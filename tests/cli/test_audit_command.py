@@ -25,6 +25,15 @@ def test_json_on_stdout_is_all_there_is_and_equals_the_librarys(evenfold):
     assert "Comparing groups" in run.err
 
 
+def test_ids_missing_from_the_people_table_are_named_on_stderr_alone(evenfold):
+    Path("trials.csv").write_text("a,b,s\nann,ann,9\nann,bob,1\nbob,bob,8\nbob,zelda,2\n")
+    Path("people.csv").write_text("id,sex\nann,f\nbob,m\n")
+    roles = "--subject a --other-subject b --score s --people people.csv --people-id id --group sex"
+    run = evenfold(f"audit trials.csv {roles} --json -")
+    assert "not in the people table: zelda." in run.err
+    assert "zelda" not in run.out
+
+
 def test_every_output_is_written(evenfold):
     run = evenfold(
         f"{AUDIT} --json r.json --html r.html --xlsx r.xlsx --config-out r.toml "

@@ -14,7 +14,7 @@ from audit_core.report.json_result import to_json
 from audit_core.report.outcome import outcome, task_words, verdict_counts
 from audit_core.report.release import release
 from audit_core.report.workbook import to_csv, to_workbook
-from audit_core.results.wording import counted
+from audit_core.results.wording import counted, listed
 
 GATE_FAILED = 1
 _OUTPUTS = ("--predictions-out", "--json", "--html", "--xlsx", "--config-out")
@@ -62,6 +62,9 @@ def run(options: Namespace) -> int:
         from audit_core.report.terminal import to_text
 
         show(to_text(audit, page_width(), wants_colour()))
+    # Findings are shared and hold no ids, so these are named only to whoever ran the audit.
+    if audit.study and (unlisted := audit.study.dataset.intake.unlisted_ids):
+        tell(f"Ids that are not in the people table: {listed(unlisted, most=10)}.")
     for name in (*outputs.values(), options.charts):
         if name not in (STDOUT, None):
             tell(f"Wrote {name}")
