@@ -8,6 +8,8 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
 
+from pages._ui import departures
+
 
 def on_community_cloud() -> bool:
     # Community Cloud serves apps under streamlit.app, from a checkout in /mount/src.
@@ -22,6 +24,16 @@ def tab_watcher() -> Callable[[], bool]:
     """
     server, session = runtime.get_instance(), _context().session_id
     return lambda: server.is_active_session(session)
+
+
+def end_session_when_left() -> None:
+    server, session = runtime.get_instance(), _context().session_id
+
+    def close() -> None:
+        # Sessions may be closed only from the server's own thread.
+        server._get_async_objs().eventloop.call_soon_threadsafe(server.close_session, session)
+
+    departures.watch(session, tab_watcher(), close)
 
 
 def stop_polling() -> None:

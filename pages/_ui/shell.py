@@ -16,6 +16,7 @@ _ROUTED, _WORKSPACE = "routed", "workspace"
 def run() -> None:
     """All of app.py."""
     _dress()
+    host.end_session_when_left()
     page = navigation.register()
     if not login.admitted():
         if _WORKSPACE in st.session_state:
