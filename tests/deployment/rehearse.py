@@ -5,6 +5,7 @@
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 import venv
@@ -58,7 +59,7 @@ def cloud(folder, install):
     ):
         tab = Tab(browser, server.url)
         for name in EXAMPLES:
-            tab.sees("Or try an example").settle().press(f"Run {name}").is_on("Summary")
+            tab.sees("Or try an example").settle().press(f"Run {name}")
             visit_every_page(tab)
             print(f"{name}: the server has peaked at {memory.peak_mb:,.0f} MB.", flush=True)
             assert memory.peak_mb < CLOUD_MEGABYTES
@@ -111,11 +112,14 @@ def use_installed(programs, folder):
 
 
 def use(tab):
-    tab.upload("table", scores()).sees("40 rows").settle().press("Run audit").is_on("Summary")
+    tab.upload("table", scores()).sees("40 rows").settle().press("Run audit")
     visit_every_page(tab)
 
 
 def visit_every_page(tab):
+    """Once the audit that was just started has ended."""
+    tab.sees(re.compile("What to do next|Dismiss"))
+    assert not tab.page.get_by_role("button", name="Dismiss").count(), "the audit failed"
     for page in PLACES:
         assert "Something went wrong" not in tab.go(page.capitalize()).main.inner_text(), page
     assert "<svg" in tab.download("Download HTML").path().read_text()
