@@ -11,6 +11,7 @@ import pandas as pd
 from audit_core.arrays import Ints
 from audit_core.data.dataset import Dataset
 from audit_core.errors import AuditError
+from audit_core.progress import Progress, silent
 from audit_core.results import wording
 from audit_core.tasks.balancing import assign_folds
 from audit_core.tasks.copies import join_copies
@@ -51,7 +52,7 @@ class Folds:
                 yield self.split(repeat, fold)
 
 
-def make_folds(dataset: Dataset) -> Folds:
+def make_folds(dataset: Dataset, progress: Progress = silent) -> Folds:
     config = dataset.config
     if dataset.people < 2:
         raise AuditError(
@@ -79,7 +80,10 @@ def make_folds(dataset: Dataset) -> Folds:
     else:
         cells, margins = _strata(dataset)
         k = 10 if config.validation == "holdout" else config.folds
-        dealt = [assign_folds(unit, cells, k, seed, margins) for seed in seeds]
+        dealt = []
+        for seed in seeds:
+            dealt.append(assign_folds(unit, cells, k, seed, margins))
+            progress("Making folds", len(dealt) / len(seeds))
     if config.validation == "holdout":
         dealt = [np.where(np.isin(part, _HOLDOUT_PARTS), 0, -1) for part in dealt]
     return Folds(np.stack(dealt)[:, unit], copies=copies)

@@ -30,7 +30,7 @@ def evaluate(
     if earlier and threshold is not None:
         return [judge(dataset, each.detail_as(Predictions).at(threshold), each) for each in earlier]
     progress("Making folds", 0.0)
-    folds = make_folds(dataset)
+    folds = make_folds(dataset, progress)
     _check_models(dataset, folds)
     return [
         judge(dataset, replace(cross_validate(dataset, model, folds, progress), model=name))

@@ -116,3 +116,9 @@ def test_coarse_features_that_agree_by_chance_are_not_copies():
 def test_three_people_cannot_fill_five_folds(cases):
     with pytest.raises(AuditError, match=r"3 people cannot fill 5 folds.*--folds.*leave-one-out"):
         run_audit(cases / "three_people_five_folds.csv", AuditConfig(subject="id", label="label"))
+
+
+def test_each_repeat_reports_progress_so_that_many_can_be_cancelled():
+    fractions = []
+    make_folds(dataset_of(*signal(), repeats=4), lambda step, done: fractions.append(done))
+    assert fractions == [0.25, 0.5, 0.75, 1]
