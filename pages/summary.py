@@ -25,7 +25,7 @@ alert(
 )
 
 if fitness := workspace.audit_memo.get("release", lambda: release(audit)):
-    text.paragraph(f"{fitness.question} {fitness.answer}")
+    text.paragraph(f"{fitness.question} {fitness.answer}", "answer")
 
 sections = {section.name: section for section in audit.sections}
 findings.draw(audit.findings[:FIRST_SCREEN], sections)

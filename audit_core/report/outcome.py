@@ -15,6 +15,7 @@ SEVERITY_WORDS: dict[Severity, str] = {
     "low": "Minor",
     "info": "Note",
 }
+_SHORTAGES = ("imbalance", "under_represented", "absent_groups", "empty_intersections")
 _TASK_WORDS = {
     "dataset": "who is in the data",
     "classify": "a classifier trained on the data",
@@ -72,8 +73,11 @@ def outcome(result: Result) -> Outcome:
         detail = "Every comparison showed any difference to be too small to matter."
         return Outcome("within_tolerance", "The groups audited fare alike", detail)
     if result.config.get("task") == "dataset":
-        detail = "This audit describes who is in the data. It judges no model."
-    elif not result.config.get("groups"):
+        detail = f"This audit describes who is in the data. It judges no model.{warning}"
+        if any(f.code in _SHORTAGES and f.severity == "medium" for f in result.findings):
+            return Outcome("unjudged", "Some groups are scarce or missing", detail)
+        return Outcome("unjudged", "Who is in the data", detail)
+    if not result.config.get("groups"):
         detail = "No demographic column was given, so there are only overall figures."
     else:
         detail = "No two groups had errors that could be compared."

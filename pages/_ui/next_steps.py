@@ -32,23 +32,39 @@ def _steps(audit: Audit) -> Iterator[Step]:
     if live and not audit.config["groups"]:
         yield Step("Without a demographic column nobody is compared.", "Choose groups", "data")
     if verdicts["gap"]:
-        causes = ("confounders", "proxies")
-        if cause := next((name for name in causes if _available(audit, name)), None):
-            advice = "A device, a site or wrong labels may lie behind the gap."
-            yield Step(advice, "Find the cause", "causes", cause)
-        if _available(audit, "mitigation"):
-            advice = "See what each fix does to the worst group, and to everyone else."
-            yield Step(advice, "Try a fix", "plan", "mitigation")
-    if _available(audit, "plan") and (verdicts["inconclusive"] or not any(verdicts.values())):
-        advice = "How many more people of each group would fill the holes and settle the verdicts."
-        yield Step(advice, "Plan whom to collect", "plan", "plan")
+        yield from _remedies(audit)
+    unjudged = bool(audit.config["groups"]) and not any(verdicts.values())
+    if unjudged:
+        yield Step(
+            "Each group's size, and the holes where groups cross.", "See who is missing", "balance"
+        )
+    if live and unjudged and not audit.config["population"]:
+        advice = "A census, or shares of your own, says how large each group should be."
+        yield Step(advice, "Compare with a population", "data", "groups")
     if live and verdicts["inconclusive"]:
         advice = "Two small groups may be large enough to judge when taken together."
         yield Step(advice, "Merge small groups", "data", "groups")
+    if _available(audit, "plan") and (verdicts["inconclusive"] or unjudged):
+        advice = "How many more people of each group would fill the holes"
+        advice += "." if unjudged else " and settle the verdicts."
+        yield Step(advice, "Plan whom to collect", "plan", "plan")
+    if verdicts["inconclusive"] and not verdicts["gap"]:
+        yield from _remedies(audit)
     if "threshold_curve" in audit.tables:
         advice = "See every group's errors move with the threshold and the costs."
         yield Step(advice, "Move the threshold", "threshold")
     yield Step("One file that a reviewer can read, and repeat.", "Download the report", "report")
+
+
+def _remedies(audit: Audit) -> Iterator[Step]:
+    if cause := next(
+        (name for name in ("confounders", "proxies") if _available(audit, name)), None
+    ):
+        advice = "A device, a site or wrong labels may lie behind a difference between groups."
+        yield Step(advice, "Find the cause", "causes", cause)
+    if _available(audit, "mitigation"):
+        advice = "See what each fix does to the worst group, and to everyone else."
+        yield Step(advice, "Try a fix", "plan", "mitigation")
 
 
 def _available(audit: Audit, name: str) -> bool:

@@ -4,6 +4,7 @@ import pytest
 
 from audit_core.data.examples import EXAMPLES
 from audit_core.report.json_result import to_json
+from audit_core.report.outcome import outcome
 from pages._ui import sections
 from tests.pages.tables import csv, features, scores
 from tests.pages.visits import RESULT_PAGES, Visit
@@ -45,6 +46,25 @@ def test_one_click_on_an_example_gives_findings_and_every_page_draws(name):
 def test_an_audit_of_the_data_alone_says_what_the_other_pages_need(page, need):
     visit = Visit().upload("table", csv("t.csv", features()[["subject", "sex"]])).press("Run audit")
     assert f"This page needs {need}" in visit.go(page).words
+
+
+def links(visit):
+    return [link.value for link in visit.app.page_link if link.value != "Evidence"]
+
+
+def test_an_audit_of_the_data_alone_leads_to_who_is_missing_and_whom_to_collect():
+    table = features(100, rows_each=1)[["subject"]].assign(sex=["female"] * 10 + ["male"] * 90)
+    visit = Visit().upload("table", csv("t.csv", table)).press("Run audit")
+    assert outcome(visit.workspace.audit).headline == "Some groups are scarce or missing"
+    steps = ["See who is missing", "Compare with a population", "Plan whom to collect"]
+    assert links(visit)[:3] == steps
+
+
+def test_an_inconclusive_audit_leads_to_merging_and_collecting_and_then_to_causes_and_fixes():
+    visit = Visit().upload("table", csv("t.csv", features())).press("Run audit")
+    assert outcome(visit.workspace.audit).state == "inconclusive"
+    steps = ["Merge small groups", "Plan whom to collect", "Find the cause", "Try a fix"]
+    assert links(visit)[:4] == steps
 
 
 def test_a_folded_table_is_built_only_when_opened(scored, monkeypatch):

@@ -117,3 +117,14 @@ def test_long_names_stay_short_and_distinct():
     plot = plot_of("dots", site_rates([f"{'very long name ' * 9}{end}" for end in ("one", "two")]))
     assert len(set(names(plot.y.ticks))) == 3
     assert max(len(line) for tick in plot.y.ticks for line in tick.lines) <= Room().label_width
+
+
+@pytest.mark.parametrize(("reach", "banded"), [(0.05, 2), (0.3, 1)])
+def test_a_band_that_would_swamp_the_others_is_left_out_with_a_remark(reach, banded):
+    frame = frame_for("lines", ["small"], steps=4).assign(people=20)
+    half = np.where(frame["group"].map(len) > 0, reach, 0.02)
+    estimate = np.resize([0.3, 0.4, 0.5, 0.6], len(frame))
+    frame = frame.assign(estimate=estimate, low=estimate - half, high=estimate + half)
+    plot = plot_of("lines", frame)
+    assert (len(marks(plot, Line)), len(marks(plot, Band))) == (2, banded)
+    assert ("too uncertain" in plot.remark) == (banded == 1)

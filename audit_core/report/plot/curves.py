@@ -24,11 +24,13 @@ from audit_core.report.plot.series import (
 from audit_core.report.views import numbers
 from audit_core.results import wording
 from audit_core.results.blocks import Chart
-from audit_core.stats.verdicts import FEWEST_PEOPLE
 
 _HEIGHT = 300
 _MOST_POINTS = {"lines": 2400, "points": 3200}  # with their hover text, under 1 MB
 _MOST_BANDS = 6  # more only hide each other
+# A band is left out when its mean height is both this share of the axis and this many times the
+# narrowest band's, as for a group with a sixteenth of the people.
+_WIDE_BAND, _WIDER_THAN_NARROWEST = 0.12, 4
 _MOST_LABELS = 24
 _DET_END = 0.8
 _FEW_VERTICES = 12  # each gets a dot, unless the chart is crowded
@@ -38,16 +40,9 @@ _CROWD = 300
 def curves(chart: Chart, frame: pd.DataFrame, colours: Colours, room: Room) -> Plot:
     frame, remarks = _thinned(chart, _cropped(chart, frame), room.categories)
     series, bounds = split_series(chart, frame, colours, room), limits(chart, frame)
-    if bounds and chart.kind == "lines" and len(series) > _MOST_BANDS:
-        remarks.append("Intervals are not drawn for so many lines.")
-        bounds = []
     if bounds and chart.kind == "lines":
-        few = too_few(chart, frame)
-        tiny = np.zeros(len(frame), dtype=bool)
-        for one in series:
-            tiny[one.rows] = few[one.rows].all()
-        bounds = [np.where(tiny, np.nan, bound) for bound in bounds]
-        remarks += [f"Groups of under {FEWEST_PEOPLE} people get no band."] if tiny.any() else []
+        bounds, remark = _legible_bands(chart, frame, series, bounds)
+        remarks += [remark] if remark else []
     across, x = _axis(chart, frame, (), room, down=False)
     up, y = _axis(chart, frame, bounds, room, down=True)
     bounds = [up.place(bound) for bound in bounds]
@@ -85,6 +80,28 @@ def curves(chart: Chart, frame: pd.DataFrame, colours: Colours, room: Room) -> P
         if one.index is not None
     ]
     return Plot(across.scale, up.scale, _HEIGHT, marks, legend=legend, remark=" ".join(remarks))
+
+
+def _legible_bands(
+    chart: Chart, frame: pd.DataFrame, series: Sequence[Series], bounds: list[Floats]
+) -> tuple[list[Floats], str]:
+    """The limits, without those whose bands would hide the other lines, and a remark on that."""
+    up = ruler(chart.y, numbers(frame[chart.y.column]), bounds)
+    height = pd.Series(up.place(bounds[1]) - up.place(bounds[0])) / (up.scale.end - up.scale.start)
+    heights = pd.Series([height.iloc[one.rows].mean() for one in series], dtype=float)
+    wide = heights > max(_WIDE_BAND, _WIDER_THAN_NARROWEST * heights[heights > 0].min())
+    few = too_few(chart, frame)
+    hidden = [
+        one for one, swamps in zip(series, wide, strict=True) if swamps or few[one.rows].all()
+    ]
+    if len(series) - len(hidden) > _MOST_BANDS:
+        return [], "Intervals are not drawn for so many lines."
+    if not hidden:
+        return bounds, ""
+    drawn = np.ones(len(frame), dtype=bool)
+    drawn[np.concatenate([one.rows for one in hidden])] = False
+    remark = "A line with no band is too uncertain to draw one."
+    return [np.where(drawn, bound, np.nan) for bound in bounds], remark
 
 
 def _cropped(chart: Chart, frame: pd.DataFrame) -> pd.DataFrame:
