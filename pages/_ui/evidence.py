@@ -42,27 +42,24 @@ def draw(workspace: Workspace, audit: Audit, page: Page, otherwise: str = "") ->
     obstacles = {
         name: _obstacle(analysis, audit)
         for name, analysis in OPTIONAL.items()
-        if analysis.page == page and name not in made
+        if analysis.page == page
     }
-    offered = [name for name, obstacle in obstacles.items() if obstacle is None]
-    shown = [*(name for name, section in made.items() if section.applies), *offered]
+    # One that was on offer keeps its place, even if its run finds nothing to work on.
+    runnable = [name for name, obstacle in obstacles.items() if obstacle is None]
+    offered = [name for name in runnable if name not in made]
+    shown = [*(name for name in made if made[name].applies or name in runnable), *offered]
     only_optional = set(shown) <= set(OPTIONAL)
     if otherwise and (not shown or (only_optional and page in _PAGES_WITH_RESULTS)):
         st.info(otherwise)
         navigation.link("data", "Go to Data")
-    if len(offered) > 1 and only_optional:
-        fields = [field for name in offered for field in INPUTS.get(name, ())]
-        typed = {
-            f: st.session_state[key] for f in fields if (key := f"input-{f}") in st.session_state
-        }
-        label = f"Run {'all' if offered == shown else 'the other'} {len(offered)} analyses"
-        _run_button(workspace, audit, offered, label, typed)
     for name in sorted(shown, key=_place):
+        if len(offered) > 1 and name == offered[0]:
+            _offer_all(workspace, audit, offered, "all" if offered == shown else "the other")
         with st.container(key=f"section-{name}" if name in _ORDER else None):
             _section(workspace, audit, name, made.get(name))
 
-    reasons = {OPTIONAL[name].title: why for name, why in obstacles.items() if why}
-    reasons |= {s.title: s.evidence.answer for s in made.values() if not s.applies}
+    reasons = {OPTIONAL[n].title: why for n, why in obstacles.items() if why and n not in shown}
+    reasons |= {s.title: s.evidence.answer for s in made.values() if s.name not in shown}
     if reasons:
         text.heading("Not run on this data")
         for title, reason in reasons.items():
@@ -112,6 +109,12 @@ def _offer(workspace: Workspace, audit: Audit, name: str, label: str) -> None:
             if audit.config["task"] in SETTINGS[field].tasks
         }
         _run_button(workspace, audit, [name], label, inputs)
+
+
+def _offer_all(workspace: Workspace, audit: Audit, names: list[str], which: str) -> None:
+    keys = {field: f"input-{field}" for name in names for field in INPUTS.get(name, ())}
+    typed = {field: st.session_state[key] for field, key in keys.items() if key in st.session_state}
+    _run_button(workspace, audit, names, f"Run {which} {len(names)} analyses", typed)
 
 
 def _run_button(

@@ -45,7 +45,7 @@ def draw(workspace: Workspace, audit: Audit, section: Section) -> None:
                 _chart(workspace, audit, block, key, picks)
             else:
                 _table(workspace, audit, block, key, picks)
-        more = [finding for finding in evidence.findings if finding.text != evidence.answer]
+        more = [finding for finding in evidence.findings if finding.text not in evidence.answer]
         if more:
             # The Summary has already led with the findings of the sections that always run.
             asked = section.name not in _ALWAYS_RUN

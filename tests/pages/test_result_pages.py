@@ -96,6 +96,22 @@ def test_running_all_analyses_takes_the_inputs_that_were_typed(scored):
     assert (config["analyses"], config["budget"]) == (["plan", "mitigation"], 30)
 
 
+def test_one_button_runs_the_rest_of_a_page_and_no_finding_repeats_its_answer():
+    visit = Visit().upload("table", csv("t.csv", features(12))).press("Run audit").go("validation")
+    audit = visit.press("Run the other 3 analyses").workspace.audit
+    assert audit.config["analyses"] == ["leakage", "influence", "transfer"]
+    influence = next(section for section in audit.sections if section.name == "influence")
+    assert {visit.words.count(finding.text) for finding in influence.evidence.findings} == {1}
+
+
+def test_an_analysis_that_finds_nothing_to_work_on_says_so_where_its_button_was():
+    visit = Visit().upload("table", csv("t.csv", features().drop(columns="age")))
+    audit = visit.press("Run audit").go("causes").press(key="run-confounders").workspace.audit
+    section = next(section for section in audit.sections if section.name == "confounders")
+    assert not section.applies
+    assert visit.words.index(section.evidence.answer) < visit.words.index("A map of the features")
+
+
 def test_the_slider_moves_the_errors_and_its_threshold_can_be_adopted(scored):
     assert "the false positive rate is 0%" in scored.go("threshold").words
     scored.app.select_slider(key="slider-threshold").set_value(0.4).run()

@@ -28,9 +28,9 @@ from audit_core.results.blocks import Chart
 _HEIGHT = 300
 _MOST_POINTS = {"lines": 2400, "points": 3200}  # with their hover text, under 1 MB
 _MOST_BANDS = 6  # more only hide each other
-# A band is left out when its mean height is both this share of the axis and this many times the
-# narrowest band's, as for a group with a sixteenth of the people.
-_WIDE_BAND, _WIDER_THAN_NARROWEST = 0.12, 4
+# A band swamps the narrowest one at this many times its mean height, as that of a group with a
+# sixteenth of the people does. Whatever the ratio, the limit stays within these shares of the axis.
+_SWAMPING_RATIO, _SWAMPING_SHARES = 4, (0.12, 0.3)
 _MOST_LABELS = 24
 _DET_END = 0.8
 _FEW_VERTICES = 12  # each gets a dot, unless the chart is crowded
@@ -89,7 +89,8 @@ def _legible_bands(
     up = ruler(chart.y, numbers(frame[chart.y.column]), bounds)
     height = pd.Series(up.place(bounds[1]) - up.place(bounds[0])) / (up.scale.end - up.scale.start)
     heights = pd.Series([height.iloc[one.rows].mean() for one in series], dtype=float)
-    wide = heights > max(_WIDE_BAND, _WIDER_THAN_NARROWEST * heights[heights > 0].min())
+    narrowest = heights[heights > 0].min()
+    wide = heights > max(narrowest, np.clip(_SWAMPING_RATIO * narrowest, *_SWAMPING_SHARES))
     few = too_few(chart, frame)
     hidden = [
         one for one, swamps in zip(series, wide, strict=True) if swamps or few[one.rows].all()
