@@ -15,8 +15,12 @@ def test_the_recorded_configuration_has_its_defaults_written_out():
 
 @pytest.mark.parametrize("name", sorted(set(EXAMPLES) - {"digits"}))
 def test_the_recorded_configuration_repeats_every_analysis(name):
-    frame = EXAMPLES[name].build()
-    first = run_audit(frame, EXAMPLES[name].config.replace(analyses=["all"]))
+    frame, config = EXAMPLES[name].build(), EXAMPLES[name].config
+    people = frame[config.subject].drop_duplicates()
+    frame = frame[frame[config.subject].isin(people.sample(100, random_state=0))]
+    first = run_audit(frame, config.replace(analyses=["all"], folds=2))
+    if first.config["task"] == "classify":  # to which every analysis applies
+        assert all(section.applies for section in first.sections)
     again = run_audit(frame, AuditConfig(**from_toml(to_toml(first.config).encode())))
     assert again.config == first.config
     results = [audit.to_dict()["tables"] for audit in (first, again)]

@@ -17,12 +17,17 @@ _PEOPLE_WEIGHTS = (0.7, 0.1, 0.2)
 
 
 def assign_folds(
-    person: Ints, cells: Ints, k: int, seed: int, margins: Sequence[Ints] = ()
+    person: Ints,
+    cells: Ints,
+    k: int,
+    seed: int,
+    margins: Sequence[Ints] = (),
+    rounds: int = _ROUNDS,
 ) -> Ints:
     """The fold of each person, from 0. The folds' numbers of people differ by one at most.
 
     `person` and `cells` have an entry for each row. Each of `margins` gives every cell a coarser
-    code, such as its class alone, to be balanced as well.
+    code, such as its class alone, to be balanced as well. `rounds` bounds each pass of swaps.
     """
     random = np.random.default_rng(seed)
     rows = sparse.csr_array((np.ones(len(person)), (person, cells)))
@@ -37,7 +42,7 @@ def assign_folds(
         for weight in _PEOPLE_WEIGHTS if counts_people.any() else (1.0,):
             weighted = profiles.copy()
             weighted.data[counts_people] *= weight
-            _swap_towards_balance(fold, weighted, stratum, k, random)
+            _swap_towards_balance(fold, weighted, stratum, k, rounds, random)
     return fold
 
 
@@ -76,7 +81,12 @@ def _profiles(rows: sparse.csr_array, margins: Sequence[Ints]) -> tuple[sparse.c
 
 
 def _swap_towards_balance(
-    fold: Ints, profiles: sparse.csr_array, stratum: Ints, k: int, random: np.random.Generator
+    fold: Ints,
+    profiles: sparse.csr_array,
+    stratum: Ints,
+    k: int,
+    rounds: int,
+    random: np.random.Generator,
 ) -> None:
     """Swap people between pairs of folds to lower the squared differences of their loads."""
     company = np.maximum(np.bincount(stratum), 1)
@@ -92,7 +102,7 @@ def _swap_towards_balance(
     membership = sparse.csr_array((np.ones(len(fold)), (fold, np.arange(len(fold)))))
     load = (membership @ profiles).toarray()
     load -= load.mean(axis=0)
-    for _ in range(min(_ROUNDS, 2 * len(fold))):
+    for _ in range(min(rounds, 2 * len(fold))):
         # Mostly the least even fold and the one least like it; chance gives the others a turn.
         one = int(np.argmax((load**2).sum(axis=1) * random.random(k)))
         other = int(np.argmax(((load - load[one]) ** 2).sum(axis=1) * random.random(k)))

@@ -18,6 +18,7 @@ from audit_core.tasks.learners.preparation import Preparation, prepare, resample
 from audit_core.tasks.operating_point import break_even, choose_threshold, follows_data
 
 _INNER_FOLDS = 3
+_INNER_ROUNDS = 6  # every fit has inner folds of its own, and roughly even ones serve
 _PREDICTED_VALUES = 4_000_000  # prepared at a time
 # Votes hardly move with row weights, so these models meet the costs by their threshold alone.
 _VOTING_MODELS = ("knn", "forest")
@@ -200,7 +201,9 @@ def unseen_scores(
     if model in ("baseline", "pocket") or len(people) < _INNER_FOLDS:
         return np.asarray(fitted.predict(train).score)
     label = labelled_features(dataset)[1][train]
-    fold = assign_folds(person, label, _INNER_FOLDS, dataset.config.seed)[person]
+    fold = assign_folds(person, label, _INNER_FOLDS, dataset.config.seed, rounds=_INNER_ROUNDS)[
+        person
+    ]
     score = np.empty(len(train))
     for held_out in range(_INNER_FOLDS):
         kept = fold != held_out
