@@ -12,11 +12,11 @@ from audit_core.data.grouping import Grouping
 from audit_core.group import Group
 from audit_core.measures.estimates import as_error, best_value, estimate, rate_rows
 from audit_core.measures.ledger import Ledger, ledgers
-from audit_core.measures.metrics import FMR, Metric
-from audit_core.measures.trials import AnyTrials, Trials
+from audit_core.measures.metrics import FMR, Metric, shows_useless_threshold
+from audit_core.measures.trials import AnyTrials, PairTrials, Trials
 from audit_core.stats.differences import Contrast
 from audit_core.stats.intervals import Estimate, correlation, no_steadier_than
-from audit_core.stats.power import people_needed
+from audit_core.stats.power import pair_share, people_needed
 from audit_core.stats.verdicts import (
     FEWEST_PEOPLE,
     INCONCLUSIVE,
@@ -61,6 +61,7 @@ class _Pairing:
     top_person_share: float
     shares: float  # of the budget: the two rows of a binary attribute spend a half each
     pairs: int  # for worst against best, how many pairs could have been those two; else 0
+    pair_shares: tuple[float, float]  # of each side's variance, what falls with people squared
 
 
 def compare(
@@ -74,8 +75,9 @@ def compare(
     for trials in measured:
         books = list(ledgers(trials, grouping))
         rates.append(rate_rows(trials.metric, books))
+        near_chance |= shows_useless_threshold(trials.metric, rates[-1]["estimate"].iloc[0])
         if trials.metric.judged:
-            pairings = [p for ledger in books[1:] for p in _pairings(trials.metric, ledger, config)]
+            pairings = [p for ledger in books[1:] for p in _pairings(trials, ledger, config)]
             if pairings:
                 tolerance = tolerance_for(trials, rates[-1]["estimate"].iloc[0], config)
                 judged.append((trials.metric, tolerance, pairings))
@@ -108,8 +110,9 @@ def tolerance_for(trials: AnyTrials, pooled: float, config: AuditConfig) -> Tole
     return Tolerance(config.tolerance, default if config.negligible is None else config.negligible)
 
 
-def _pairings(metric: Metric, ledger: Ledger, config: AuditConfig) -> Iterator[_Pairing]:
-    partition = ledger.partition
+def _pairings(trials: AnyTrials, ledger: Ledger, config: AuditConfig) -> Iterator[_Pairing]:
+    metric, partition = trials.metric, ledger.partition
+    all_pairs = isinstance(trials, PairTrials) and isinstance(trials.count, np.ndarray)
     tallies = [ledger.own(index) for index in range(len(partition.groups))]
     present = [index for index, tally in enumerate(tallies) if tally.trials > 0]
     # Groups cut by the label itself share no classes, so there is no mix to hold equal.
@@ -131,6 +134,7 @@ def _pairings(metric: Metric, ledger: Ledger, config: AuditConfig) -> Iterator[_
             raw.outcome.max() / raw.errors if counted and raw.errors > 0 else np.nan,
             shares,
             pairs,
+            (pair_share(own), pair_share(other)) if all_pairs else (0.0, 0.0),
         )
 
     wanted = {column: config.reference.get(column) for column in partition.columns}
@@ -164,7 +168,8 @@ def _gap_rows(
     contrast = _contrast(pairings)
     level = 1 - np.array([alpha[len(p.group) - 1] / max(p.pairs, 1) for p in pairings])
     judgement = judge(contrast, level, tolerance, may_clear=not near_chance)
-    needed, against_needed = people_needed(contrast, level, tolerance)
+    pair_shares = np.array([p.pair_shares for p in pairings]).T
+    needed, against_needed = people_needed(contrast, level, tolerance, pair_shares)
     # More people would not make a model that guesses fit to clear.
     open_question = (judgement.verdict == INCONCLUSIVE) & (not near_chance)
 

@@ -39,37 +39,59 @@ class GapWriter:
         rows = sorted(gaps.to_dict("records"), key=_size, reverse=True)
         by_attribute: dict[str, list[Any]] = {}
         for row in rows:
-            key = row["group"].attribute if len(row["group"]) == 1 else ""
-            by_attribute.setdefault(key, []).append(row)
+            by_attribute.setdefault(_key(row), []).append(row)
+        proved = self._news([row for row in rows if row["verdict"] == GAP])
         for attribute, own in by_attribute.items():
-            for metric in dict.fromkeys(row["metric"] for row in own):
-                yield from self._gap([row for row in own if row["metric"] == metric])
+            yield from self._gaps([row for row in proved if _key(row) == attribute])
             yield from self._unsettled(own, attribute)
             if attribute:
                 yield from self._one_person(own)
                 yield from self._small_difference(own)
                 yield from self._cleared(own, attribute)
 
-    def _gap(self, rows: list[Any]) -> Iterator[Finding]:
-        proved = [row for row in rows if row["verdict"] == GAP]
-        if not proved:
-            return
+    def _news(self, proved: list[Any]) -> list[Any]:
+        """Without the intersections that only repeat a gap of one of their own parts."""
+        told = {(r["metric"], r["group"]): r for r in proved if r["worse"] and not r["extremes"]}
+        with_gap = {row["metric"] for row in proved if len(row["group"]) == 1}
+
+        def repeats(row: Any) -> bool:
+            if not row["worse"]:
+                return row["metric"] in with_gap
+            parts = [told.get((row["metric"], Group([part]))) for part in row["group"].items()]
+            reach = self._dataset.config.tolerance
+            return any(p and not row["error_ratio"] > reach * p["error_ratio"] for p in parts)
+
+        return [row for row in proved if len(row["group"]) == 1 or not repeats(row)]
+
+    def _gaps(self, proved: list[Any]) -> Iterator[Finding]:
+        """One finding for each group that is the worst off on some metric."""
         # One bad group makes the others look favoured, so the worse off lead.
-        proved.sort(key=lambda row: (not row["worse"], row["extremes"]))
-        lead = proved[0]
-        text = self._sentence(lead)
-        text += (
-            " The gap is proved to be larger than the tolerance."
-            if lead["beyond_tolerance"]
-            else " A difference is proved; its true size may still be within the tolerance."
-        )
-        others = [row["group"].name for row in proved[1:] if row["worse"] and not row["extremes"]]
-        if others:
-            text += f" Also worse off: {listed(others, 3)}."
-        crossed = len(lead["group"]) > 1
-        # Single attributes come before the intersections, which mostly repeat them.
-        weight = min(_size(lead), 50) + 100 * (not crossed)
-        yield self._finding("intersection_gap" if crossed else "gap", "high", text, weight)
+        proved = sorted(proved, key=lambda row: (not row["worse"], row["extremes"]))
+        leads: dict[Group, list[Any]] = {}
+        for metric in dict.fromkeys(row["metric"] for row in proved):
+            first = next(row for row in proved if row["metric"] == metric)
+            leads.setdefault(first["group"], []).append(first)
+        for group, (lead, *also) in leads.items():
+            text = self._sentence(lead)
+            text += (
+                " The gap is proved to be larger than the tolerance."
+                if lead["beyond_tolerance"]
+                else " A difference is proved; its true size may still be within the tolerance."
+            )
+            if also:
+                figures = [f"{METRICS[row['metric']].title} ({_figures(row)})" for row in also]
+                text += f" There is also a gap in the {' and the '.join(figures)}."
+            metrics = {row["metric"] for row in (lead, *also)}
+            others = dict.fromkeys(
+                row["group"].name
+                for row in proved
+                if row["worse"] and row["group"] != group and row["metric"] in metrics
+            )
+            if others:
+                text += f" Also worse off: {listed(list(others), 3)}."
+            crossed = len(group) > 1
+            weight = min(_size(lead), 50) + 100 * (not crossed)  # single attributes come first
+            yield self._finding("intersection_gap" if crossed else "gap", "high", text, weight)
 
     def _unsettled(self, rows: list[Any], attribute: str) -> Iterator[Finding]:
         with_gap = {row["group"] for row in rows if row["verdict"] == GAP}
@@ -152,12 +174,9 @@ class GapWriter:
         """Names the worse off first, whichever side of the row they are on."""
         metric, group = METRICS[row["metric"]], row["group"]
         against: Group | None = row["against"] or self._only_other(group)
-        sides = [
-            (group, row["estimate"], row["people"]),
-            (against, row["against_estimate"], row["against_people"]),
-        ]
-        (worse, high, count), (better, low, other_count) = sides if row["worse"] else sides[::-1]
-        figures = f"{formatted(high, metric.format)} against {formatted(low, metric.format)}"
+        sides = [(group, row["people"]), (against, row["against_people"])]
+        (worse, count), (better, other_count) = sides if row["worse"] else sides[::-1]
+        figures = _figures(row)
         raw = self._raw[row["metric"], group]["estimate"]
         if formatted(raw, metric.format) != formatted(row["estimate"], metric.format):
             figures += " at one label mix"
@@ -189,6 +208,19 @@ class GapWriter:
             return f"{_WHAT_HAPPENED[metric.name]} {often}"
         called = self._dataset.classes[metric.name == "false_positive_rate"]
         return f"were wrongly given “{self._dataset.config.label} = {called}” {often}"
+
+
+def _key(row: Any) -> str:
+    """Findings go by attribute, with all the intersections together."""
+    return str(row["group"].attribute) if len(row["group"]) == 1 else ""
+
+
+def _figures(row: Any) -> str:
+    """The worse off side's first."""
+    sides = [
+        formatted(row[c], METRICS[row["metric"]].format) for c in ("estimate", "against_estimate")
+    ]
+    return " against ".join(sides if row["worse"] else sides[::-1])
 
 
 def _judged(row: Any) -> bool:

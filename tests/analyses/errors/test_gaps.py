@@ -158,3 +158,17 @@ def test_roc_calibration_and_threshold_curve_follow_the_scores():
     assert (point["false_positive_rate"], point["true_positive_rate"]) == pytest.approx((0.2, 0.8))
     curve = audit.tables["threshold_curve"].query("threshold == 0.2")
     assert curve["estimate"].tolist() == [1, 0]  # a score on the threshold is accepted
+
+
+@pytest.mark.parametrize(
+    ("errors_in_100", "codes"),
+    [((30, 30, 10, 10), ["gap"]), ((50, 10, 10, 10), ["gap", "gap", "intersection_gap"])],
+)
+def test_a_gap_is_told_once_and_an_intersection_only_when_it_adds_to_it(errors_in_100, codes):
+    cell = np.arange(4000) // 1000
+    frame = pd.DataFrame({"sex": cell // 2, "site": cell % 2, "truth": np.arange(4000) % 2})
+    frame["guess"] = frame["truth"] ^ (np.arange(4000) // 2 % 100 < np.array(errors_in_100)[cell])
+    audit = run_audit(
+        frame, AuditConfig(label="truth", predictions="guess", groups=["sex", "site"])
+    )
+    assert [finding.code for finding in audit.findings if finding.severity == "high"] == codes
