@@ -155,6 +155,8 @@ def test_markup_stays_text_on_every_page(open_tab, cases):
         expect(tab.main).not_to_contain_text("Something went wrong")
     for name in names[1:]:
         expect(tab.page.get_by_test_id("stPlotlyChart").first).to_contain_text(name)
+    # Plotly's toolbar is where its button for sharing a chart would be.
+    expect(tab.page.locator(".modebar-btn")).to_have_count(0)
 
     tab.page.locator("[class*=st-key-table-gaps] summary").first.click()
     expect(tab.page.get_by_test_id("stDataFrame").first).to_be_visible()
