@@ -17,11 +17,11 @@ else:
 
 if workspace.table is not None:
     form = roles.draw(workspace)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        status.run_button(workspace, "Run audit")
-        if workspace.outdated:
-            text.paragraph("The settings have changed since the results were made.", "caption")
+    status.run_button(workspace, "Run audit")
     settings.draw(form)
+    if workspace.outdated and workspace.problem is None:
+        with st.bottom:  # in sight of whichever setting was changed
+            status.warn_if_outdated(workspace)
 
 if workspace.audit is not None:
     evidence.draw(workspace, workspace.audit, "data")

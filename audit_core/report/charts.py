@@ -48,6 +48,7 @@ PLOT_CONFIG = {
 _CLEAR = "rgba(0,0,0,0)"
 _PHONE_CHARACTERS = 44
 _MOST_WRITTEN_COLUMNS = 20
+_STRONGEST_CELL = 0.7  # so that the page's own ink can be read on every cell
 
 Tint = Callable[[str], str]
 
@@ -201,9 +202,10 @@ def _legend_trace(index: int, entry: LegendEntry, tint: Tint) -> dict[str, Any]:
 
 
 def _heatmap(cells: Cells, tint: Tint) -> dict[str, Any]:
-    # The light theme's colours carry white figures well on either page.
-    above, below, paper = HEAT_ABOVE, HEAT_BELOW, tint(PAPER)
-    faint_above, faint_below = (blend(colour, paper, FAINTEST_CELL) for colour in (above, below))
+    (faint_above, above), (faint_below, below) = (
+        [blend(colour, tint(PAPER), share) for share in (FAINTEST_CELL, _STRONGEST_CELL)]
+        for colour in (HEAT_ABOVE, HEAT_BELOW)
+    )
     diverging = [(0, below), (0.4999, faint_below), (0.5, faint_above), (1, above)]
     two_way = bool((cells.strength < 0).any())
     rows, columns = cells.strength.shape
@@ -219,6 +221,7 @@ def _heatmap(cells: Cells, tint: Tint) -> dict[str, Any]:
         "colorscale": diverging if two_way else [faint_above, above],
         "xgap": gap,
         "ygap": gap,
+        "textfont": {"color": tint(INK)},
         "hoverongaps": False,
         "showscale": bool(cells.key),
         "colorbar": {

@@ -8,6 +8,7 @@ import streamlit as st
 from audit_core.report.outcome import SEVERITY_WORDS
 from audit_core.results.section import Finding, Section, Severity
 from pages._ui import navigation, text
+from pages._ui.labels import where_to_set
 
 _BADGES: dict[Severity, tuple[Literal["red", "orange", "blue", "gray"], str]] = {
     "high": ("red", "error"),
@@ -29,3 +30,10 @@ def draw(found: Sequence[Finding], sections: Mapping[str, Section] | None = None
                 text.paragraph(finding.text, "finding")
                 if sections is not None:
                     navigation.link(sections[finding.section].page, "Evidence", finding.section)
+        explain_options(" ".join(finding.text for finding in found))
+
+
+def explain_options(words: str) -> None:
+    """Results are worded for the command line too, so say which controls their options are."""
+    if hint := where_to_set(words):
+        text.paragraph(hint, "caption")

@@ -98,7 +98,7 @@ SETTINGS = {
     "negligible": Wording(VERDICTS, "Negligible rate", "A fraction too small to matter. By default 0.001, or for false matches a tenth of the overall rate.", _JUDGED, "Automatic"),
     "margin": Wording(VERDICTS, "Margin", "The difference that matters, for quality that is not between 0 and 1. By default a fifth of its standard deviation.", ("quality",), "Automatic"),
 
-    "analyses": Wording(ANALYSES, "Run with the audit", "Each can also be run later, from its page."),
+    "analyses": Wording(ANALYSES, "Analyses to run with the audit", "Each can also be run later, from its page."),
     "prior_mean": Wording(ANALYSES, "Prior mean", "What you expect of a typical group before seeing the data.", empty="Automatic"),
     "prior_sd": Wording(ANALYSES, "Prior standard deviation", "How unsure you are of that mean.", empty="Automatic"),
     "prior_spread": Wording(ANALYSES, "Prior spread of groups", "How far apart you expect groups to be. A smaller value pools small groups more.", empty="Automatic"),

@@ -34,6 +34,7 @@ def draw(workspace: Workspace, audit: Audit, section: Section) -> None:
     with faults.contained():
         evidence = section.evidence
         text.paragraph(evidence.answer, "answer")
+        findings.explain_options(evidence.answer)
         picks: Picks = {}
         for place, block in enumerate(evidence.blocks):
             key = f"{section.name}-{place}"

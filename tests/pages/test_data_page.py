@@ -134,7 +134,9 @@ def test_a_loaded_configuration_is_shown_and_cannot_read_the_servers_files(visit
 def test_results_say_when_their_settings_have_changed(visit):
     changed = "settings have changed"
     assert changed not in visit.press("Run audit").go("errors").words
-    assert changed in visit.go("data").set(groups=["sex"]).go("errors").words
+    assert changed in visit.go("data").set(groups=["sex"]).words
+    assert "Run audit again" in [button.label for button in visit.app.button]
+    assert changed in visit.go("errors").words
     assert changed not in visit.press("Run audit again").words
     assert visit.workspace.audit.config["groups"] == ["sex"]
 

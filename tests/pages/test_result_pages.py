@@ -58,6 +58,7 @@ def test_an_audit_of_the_data_alone_leads_to_who_is_missing_and_whom_to_collect(
     assert outcome(visit.workspace.audit).headline == "Some groups are scarce or missing"
     steps = ["See who is missing", "Compare with a population", "Plan whom to collect"]
     assert links(visit)[:3] == steps
+    assert "--population is “Population to reflect”" in visit.go("plan").press(key="run-plan").words
 
 
 def test_an_inconclusive_audit_leads_to_merging_and_collecting_and_then_to_causes_and_fixes():

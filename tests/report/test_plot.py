@@ -6,6 +6,7 @@ from audit_core.group import Group
 from audit_core.report.colours import ON_DARK, group_colours
 from audit_core.report.plot import lay_out
 from audit_core.report.plot.marks import Band, Bars, Dots, Line, Room
+from audit_core.report.plot.scales import ruler
 from audit_core.results.blocks import Axis
 from tests.report.builders import audit_of, chart_of, frame_for, site_rates
 
@@ -127,4 +128,19 @@ def test_a_band_that_would_swamp_the_others_is_left_out_with_a_remark(reach, ban
     frame = frame.assign(estimate=estimate, low=estimate - half, high=estimate + half)
     plot = plot_of("lines", frame)
     assert (len(marks(plot, Line)), len(marks(plot, Band))) == (2, banded)
-    assert ("too uncertain" in plot.remark) == (banded == 1)
+    assert ("left out" in plot.remark) == (banded == 1)
+
+
+def test_on_a_log_axis_a_band_ends_where_the_errors_do():
+    frame = frame_for("lines", [], steps=4).assign(estimate=[0.1, 0.01, 0, 0], low=0, high=0.2)
+    plot = plot_of("lines", frame, y=Axis(column="estimate", format="percent", scale="log"))
+    assert marks(plot, Band)[0].x.tolist() == [1, 2, 2, 1]
+    assert marks(plot, Line)[0].x.tolist() == [1, 2, 3, 4]
+
+
+def test_an_axis_shortens_all_of_its_thousands_or_none():
+    def ticks(most):
+        return names(ruler(Axis(column="n", format="count"), np.array([0, most])).scale.ticks)
+
+    assert ticks(16_000) == ["0", "5k", "10k", "15k"]
+    assert ticks(7_000) == ["0", "2,000", "4,000", "6,000"]

@@ -86,7 +86,11 @@ def _legible_bands(
     chart: Chart, frame: pd.DataFrame, series: Sequence[Series], bounds: list[Floats]
 ) -> tuple[list[Floats], str]:
     """The limits, without those whose bands would hide the other lines, and a remark on that."""
-    up = ruler(chart.y, numbers(frame[chart.y.column]), bounds)
+    values = numbers(frame[chart.y.column])
+    if chart.y.scale == "log" and (values > 0).any():
+        # Over a stretch with no errors, a band would fill the axis from its foot.
+        bounds = [np.where(values > 0, bound, np.nan) for bound in bounds]
+    up = ruler(chart.y, values, bounds)
     height = pd.Series(up.place(bounds[1]) - up.place(bounds[0])) / (up.scale.end - up.scale.start)
     heights = pd.Series([height.iloc[one.rows].mean() for one in series], dtype=float)
     narrowest = heights[heights > 0].min()
@@ -101,7 +105,7 @@ def _legible_bands(
         return bounds, ""
     drawn = np.ones(len(frame), dtype=bool)
     drawn[np.concatenate([one.rows for one in hidden])] = False
-    remark = "A line with no band is too uncertain to draw one."
+    remark = "The widest bands are left out."
     return [np.where(drawn, bound, np.nan) for bound in bounds], remark
 
 

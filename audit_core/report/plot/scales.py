@@ -83,11 +83,12 @@ def axis_name(axis: Axis) -> str:
     return sentence_case(axis.title) or heading(axis.column)
 
 
-def tick_text(value: float, style: Format) -> str:
+def tick_text(value: float, style: Format, largest: float = 0.0) -> str:
+    """With `largest`, an axis's last tick, all its thousands are shortened or none is."""
     hundredths = style in ("percent", "points")
     shown = float(f"{value * 100 if hundredths else value:.10g}") + 0.0
     for size, suffix in ((1e9, "bn"), (1e6, "M"), (1e3, "k")):
-        if abs(shown) >= max(size, 1e4) and shown % (size / 10) == 0:
+        if abs(shown) >= size and max(abs(shown), largest) >= 1e4 and shown % (size / 10) == 0:
             return f"{shown / size:g}{suffix}"
     text = (
         np.format_float_positional(shown, trim="-") if 1e-8 < abs(shown) < 1 else f"{shown:,.10g}"
@@ -123,7 +124,8 @@ def _linear(axis: Axis, values: Floats, extent: Floats, zero: bool) -> Ruler:
         steps = range(math.ceil((least - pad) / step), math.floor((most + pad) / step) + 1)
         if len(steps) <= _MOST_TICKS:
             break
-    ticks = [Tick(n * step, (tick_text(n * step, axis.format),)) for n in steps]
+    largest = max((abs(n * step) for n in steps), default=0.0)
+    ticks = [Tick(n * step, (tick_text(n * step, axis.format, largest),)) for n in steps]
     scale = Scale(_title(axis), least - pad, most + pad, ticks)
     return Ruler(scale, lambda found: np.clip(found, least, most), least, most)
 
