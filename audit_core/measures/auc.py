@@ -73,7 +73,7 @@ def _auc(score: Floats, positive: Bools, block: Ints, owner: Ints | None) -> Est
     if owner is None:
         fewest = min(np.count_nonzero(positive), np.count_nonzero(~positive))
     else:
-        wins, rivals = np.bincount(owner, wins), np.bincount(owner, rivals)
+        wins, rivals = (np.bincount(owner, each).astype(float) for each in (wins, rivals))
         fewest = min(np.count_nonzero(np.bincount(owner, side)) for side in (positive, ~positive))
     if fewest < 2 or rivals.max() >= pairs:
         return Estimate(value, np.nan, np.inf, people, 0.0, "beta")

@@ -206,4 +206,4 @@ def _gap_rows(
 
 
 def _ratio(above: Floats, below: Floats) -> Floats:
-    return np.divide(above, below, out=np.full(len(above), np.nan), where=below != 0)
+    return above / np.where(below == 0, np.nan, below)

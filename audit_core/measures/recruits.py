@@ -24,12 +24,10 @@ def with_recruits(gaps: pd.DataFrame, people: Mapping[Group, int]) -> pd.DataFra
         for group, against in zip(gaps["group"], gaps["against"], strict=True)
     ]
 
-    def recruits(side: str, present: list[int]) -> "pd.Series[float]":
-        counted = gaps[f"{side}people"].astype(float)
-        more = (gaps[f"{side}people_needed"].astype(float) - counted).clip(lower=0)
-        return pd.Series(
-            np.ceil(more * np.maximum(present / counted.clip(lower=1), 1) - 1e-9)
-        ).abs()
+    def recruits(side: str, present: list[int]) -> Floats:
+        counted, needed = gaps[[f"{side}people", f"{side}people_needed"]].to_numpy(dtype=float).T
+        for_each_counted = np.maximum(present / np.maximum(counted, 1), 1)
+        return np.asarray(np.ceil(np.round(np.maximum(needed - counted, 0) * for_each_counted, 9)))
 
     return gaps.drop(columns=["people_needed", "against_people_needed"]).assign(
         collect=recruits("", own), collect_against=recruits("against_", others)

@@ -26,7 +26,7 @@ def sentence_case(text: str) -> str:
 
 
 def heading(column: str) -> str:
-    """`people_needed` as `People needed`."""
+    """`against_people` as `Against people`."""
     words = [word.upper() if word in _ACRONYMS else word for word in column.split("_")]
     return sentence_case(" ".join(words))
 
