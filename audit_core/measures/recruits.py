@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from audit_core.arrays import Floats
 from audit_core.group import Group
 
 

@@ -38,5 +38,7 @@ def sweep(
     names = ["estimate", "low", "high", "errors", "trials", "people"]
     curve = pd.DataFrame(np.concatenate(figures), columns=names).astype({"people": int})
     return curve.assign(
-        metric=trials.metric.name, group=pd.Series(groups), threshold=np.resize(thresholds, len(curve))
+        metric=trials.metric.name,
+        group=pd.Series(groups),
+        threshold=np.resize(thresholds, len(curve)),
     )[["metric", "group", "threshold", *names]]
