@@ -41,7 +41,7 @@ def _steps(audit: Audit) -> Iterator[Step]:
     if live and unjudged and not audit.config["population"]:
         advice = "A census, or shares of your own, says how large each group should be."
         yield Step(advice, "Compare with a population", "data", "groups")
-    if live and verdicts["inconclusive"]:
+    if verdicts["inconclusive"] and _mergeable(audit):
         advice = "Two small groups may be large enough to judge when taken together."
         yield Step(advice, "Merge small groups", "data", "groups")
     if _available(audit, "plan") and (verdicts["inconclusive"] or unjudged):
@@ -65,6 +65,12 @@ def _remedies(audit: Audit) -> Iterator[Step]:
     if _available(audit, "mitigation"):
         advice = "See what each fix does to the worst group, and to everyone else."
         yield Step(advice, "Try a fix", "plan", "mitigation")
+
+
+def _mergeable(audit: Audit) -> bool:
+    """Merging the only two groups of a column would leave nobody to compare."""
+    columns = audit.study.dataset.grouping.single if audit.study else ()
+    return any(len(column.groups) > 2 for column in columns)
 
 
 def _available(audit: Audit, name: str) -> bool:

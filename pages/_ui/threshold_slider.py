@@ -11,7 +11,7 @@ import streamlit as st
 
 from audit_core.audit import Audit
 from audit_core.config import MATCHERS
-from audit_core.group import EVERYONE
+from audit_core.group import EVERYONE, Group
 from audit_core.measures.costs import FALSE_ACCEPTS, FALSE_REJECTS, cost_curve
 from audit_core.measures.metrics import EXPECTED_COST, METRICS, Metric
 from audit_core.results.blocks import Axis, Chart, Table, TableView
@@ -66,13 +66,21 @@ def draw(workspace: Workspace, audit: Audit) -> None:
         _figures(workspace, audit, rates, costs[costs["threshold"] == at])
 
 
+def stop_labels(stops: list[float]) -> dict[float, str]:
+    """The slider tells its stops apart by their labels, so near neighbours get more digits."""
+    labels: dict[float, str] = {}
+    for digits in range(17, 3, -1):
+        written = {stop: f"{stop:.{digits}g}" for stop in stops}
+        uses = Counter(written.values())
+        labels |= {stop: label for stop, label in written.items() if uses[label] == 1}
+    return labels
+
+
 def _controls(position: _Position, grid: np.ndarray, at: float) -> None:
-    # The slider tells its stops apart by their labels, so near neighbours show every digit.
-    short = Counter(f"{threshold:.4g}" for threshold in grid)
     slider, *boxes = st.columns([3, 1, 1], gap="medium")
     slider.select_slider(
         options=grid.tolist() if len(grid) > 1 else [at, at],
-        format_func=lambda stop: f"{stop:.4g}" if short[f"{stop:.4g}"] == 1 else repr(stop),
+        format_func=stop_labels(grid.tolist()).__getitem__,
         label="Threshold",
         help="Nothing is trained or scored again: the same scores are cut at another point.",
         **bound("slider-threshold", at, partial(setattr, position, "threshold")),
@@ -124,7 +132,8 @@ def _figures(workspace: Workspace, audit: Audit, rates: pd.DataFrame, costs: pd.
     found = set(rates["metric"])
     errors = [METRICS[name] for name in (*FALSE_ACCEPTS, *FALSE_REJECTS) if name in found]
     panels = [(metric, rates[rates["metric"] == metric.name]) for metric in errors]
-    panels.append((EXPECTED_COST, costs))
+    people = workspace.audit_memo.get("people", lambda: _people(audit))
+    panels.append((EXPECTED_COST, costs.assign(people=[people.get(g, 0) for g in costs["group"]])))
     said = [
         f"the {metric.title} is {formatted(estimate, metric.format)}"
         for metric, frame in panels
@@ -142,6 +151,12 @@ def _figures(workspace: Workspace, audit: Audit, rates: pd.DataFrame, costs: pd.
     if (opened := sections.fold(_AT, "slider")) is not None:
         with opened:
             sections.table(_AT, rates.reset_index(drop=True), "slider")
+
+
+def _people(audit: Audit) -> dict[Group, int]:
+    """The cost counts everyone in a group, where each rate counts one kind of trial's people."""
+    rates = audit.tables["rates"].sort_values("people", na_position="first")
+    return dict(zip(rates["group"], rates["people"], strict=True))
 
 
 def _meaning(audit: Audit, metric: Metric) -> str:

@@ -100,7 +100,10 @@ def test_voxceleb_is_set_up_with_no_regular_expression_typed(open_tab, real_data
 def test_the_keyboard_leads_from_an_example_to_evidence_and_moves_the_threshold(open_tab):
     tab = open_tab().sees("Or try an example").settle()
     tab.page.get_by_role("button", name="Run iris-brazil").press("Enter")
-    tab.is_on("Summary").page.get_by_role("link", name="Try a fix").press("Enter")
+    link = tab.is_on("Summary").page.get_by_role("link", name="Try a fix")
+    link.focus()
+    expect(link).to_have_css("outline-style", "solid")
+    link.press("Enter")
     expect(tab.page.get_by_role("heading", name="What a fix would buy")).to_be_in_viewport()
 
     answer = tab.go("Threshold").page.get_by_text("At this threshold, over everyone")

@@ -6,6 +6,7 @@ from audit_core.data.examples import EXAMPLES
 from audit_core.report.json_result import to_json
 from audit_core.report.outcome import outcome
 from pages._ui import sections
+from pages._ui.threshold_slider import stop_labels
 from tests.pages.tables import csv, features, scores
 from tests.pages.visits import RESULT_PAGES, Visit
 
@@ -113,6 +114,22 @@ def test_an_analysis_that_finds_nothing_to_work_on_says_so_where_its_button_was(
     assert visit.words.index(section.evidence.answer) < visit.words.index("A map of the features")
 
 
+def test_merging_is_not_offered_for_two_groups(scored):
+    assert outcome(scored.workspace.audit).state == "inconclusive"
+    assert "Merge small groups" not in links(scored)
+
+
+def test_the_command_that_repeats_an_audit_does_not_list_default_features():
+    visit = Visit().upload("table", csv("t.csv", features())).press("Run audit").go("report")
+    assert "--label label" in visit.app.code[0].value
+    assert "--feature" not in visit.app.code[0].value
+
+
+def test_the_sliders_stops_have_just_the_digits_that_tell_them_apart():
+    labels = stop_labels([1 / 3, 0.999, 1000 / 1001])
+    assert list(labels.values()) == ["0.3333", "0.999", "0.999001"]
+
+
 def test_the_slider_moves_the_errors_and_its_threshold_can_be_adopted(scored):
     assert "the false positive rate is 0%" in scored.go("threshold").words
     scored.app.select_slider(key="slider-threshold").set_value(0.4).run()
@@ -125,6 +142,11 @@ def test_the_slider_moves_the_errors_and_its_threshold_can_be_adopted(scored):
     assert rates[rates["metric"] == "false_positive_rate"]["errors"].tolist() == [10, 0, 10]
     assert (audit.config["threshold"], audit.config["false_accept_cost"]) == (0.4, 4)
     assert not scored.workspace.outdated
+
+
+def test_the_cost_beside_the_slider_counts_the_people_of_both_classes(scored):
+    charts = [chart.proto.spec for chart in scored.go("threshold").app.get("plotly_chart")]
+    assert ["40 people" in spec for spec in charts[:3]] == [False, False, True]
 
 
 def test_an_adopted_threshold_is_repeated_by_running_again():

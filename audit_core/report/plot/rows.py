@@ -122,7 +122,7 @@ def _row_height(names: Sequence[Tick], notes: Sequence[Tick], lanes: int) -> int
         LINE_HEIGHT * max((len(tick.lines) + bool(tick.detail) for tick in ticks), default=1)
         for ticks in (names, notes)
     )
-    return max(name + 9, round(lanes * note / _LANES_SHARE) if lanes > 1 else note + 5, 28)
+    return max(name + 9, round(lanes * note / _LANES_SHARE) if lanes > 1 else note + 12, 28)
 
 
 def _fitted(chart: Chart, frame: pd.DataFrame, most: int) -> tuple[pd.DataFrame, str]:
