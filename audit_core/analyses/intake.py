@@ -55,7 +55,7 @@ def run(study: Study, progress: Progress) -> Evidence:
     ]
     if intake.excluded:
         blocks.append(Table(title="Where the rows went", table="intake", folded=False))
-    if data.subject_ids is not None:
+    if data.ids is not None:
         tables["intake_rows_per_person"] = _rows_per_person(data)
         blocks += [_ROWS_PER_PERSON] * (len(tables["intake_rows_per_person"]) > 1)
     blocks += missing.blocks
@@ -70,9 +70,7 @@ def run(study: Study, progress: Progress) -> Evidence:
 def _answer(data: Dataset) -> str:
     intake, task = data.intake, str(data.config.task)
     used = f"Used {intake.rows_used:,} of {counted(intake.rows_read, 'row')}"
-    whose = (
-        "each taken as one person" if data.subject_ids is None else f"from {people(data.people)}"
-    )
+    whose = "each taken as one person" if data.ids is None else f"from {people(data.people)}"
     return f"{used}, {whose}. The task is {task}: {_TASKS[task]}."
 
 

@@ -91,7 +91,7 @@ def _table_block(data: Dataset) -> Table:
 
 def _answer(data: Dataset, single: list[Counts]) -> str:
     total = f"The data holds {people(data.people)} in {counted(data.rows, 'row')}"
-    if data.subject_ids is None:
+    if data.ids is None:
         total = f"The data holds {counted(data.rows, 'row')}, each taken as one person"
     if not single:
         return f"{total}. Name a demographic column (--group) to see who they are."

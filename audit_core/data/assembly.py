@@ -106,7 +106,7 @@ def _assemble(
         ),
         row_numbers=table.row_numbers,
         person=person,
-        subject_ids=None if ids is None else np.array(ids, dtype=object),
+        ids=ids,
         attributes=groups.attributes,
         grouping=groups.grouping,
         cell=groups.cell,

@@ -1,6 +1,6 @@
 """A table whose columns have roles: the input of every task."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
@@ -56,7 +56,7 @@ class Dataset:
     row_numbers: Ints  # as users count them: 1 is the first data row
 
     person: Ints  # codes from 0 to `intake.people` - 1
-    subject_ids: Numbers | None  # each person's id as text; None when each row is a person
+    ids: Sequence[str] | None  # each person's id as text; None when each row is a person
     attributes: tuple[Attribute, ...]
     grouping: Grouping
     cell: Ints
@@ -88,6 +88,11 @@ class Dataset:
     @property
     def people(self) -> int:
         return self.intake.people
+
+    @cached_property
+    def subject_ids(self) -> Numbers | None:
+        """`ids` as an array. Few audits show one, and a million strings take time to make."""
+        return None if self.ids is None else np.array(self.ids, dtype=object)
 
     @cached_property
     def rows_per_person(self) -> Ints:

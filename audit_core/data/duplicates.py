@@ -16,7 +16,7 @@ _MANY_FEATURES = 10
 
 
 def duplicate_notes(table: InputTable, data: Dataset) -> list[Note]:
-    if data.subject_ids is not None and data.people == data.rows and data.other_person is None:
+    if data.ids is not None and data.people == data.rows and data.other_person is None:
         return []
     described = {data.config.subject, data.config.other_subject, *data.config.groups}
     free = (column for column in table.columns if column.name not in described)
@@ -62,7 +62,7 @@ def _is_measured(column: Column) -> bool:
 
 
 def _has_row_ids(table: InputTable, data: Dataset) -> bool:
-    if data.subject_ids is not None and data.people >= 0.45 * data.rows:
+    if data.ids is not None and data.people >= 0.45 * data.rows:
         return True
     texts = [column.text() for column in table.columns if column.kind == "text"]
     return any(len(text.values) >= max(10, 0.45 * data.rows) for text in texts)
@@ -76,7 +76,7 @@ def _comparable(data: Dataset, columns: Sequence[Column]) -> Iterator[Numbers]:
         else:
             yield column.numbers() if column.kind == "number" else column.text().codes
     # As numbers, the ids 007 and 7 were equal.
-    if data.subject_ids is not None:
+    if data.ids is not None:
         yield data.person
     if data.config.embeddings is not None and data.features is not None:
         yield from data.features.T

@@ -7,6 +7,7 @@ far too low an upper limit.
 import numpy as np
 import pandas as pd
 
+from audit_core.arrays import Floats
 from audit_core.measures.metrics import (
     FALSE_NEGATIVE_RATE,
     FALSE_POSITIVE_RATE,
@@ -28,23 +29,31 @@ def cost_curve(
     A classifier's two errors are mixed as the group's own labels are; a matcher's by the prior.
     """
     keys = [column for column in ("model", "group", "threshold") if column in rates]
-    both = rates[rates["metric"].isin(FALSE_ACCEPTS)].merge(
-        rates[rates["metric"].isin(FALSE_REJECTS)], on=keys, suffixes=("_accept", "_reject")
+    metric = rates["metric"].to_numpy()
+    names = list(zip(*(rates[key].tolist() for key in keys), strict=True))
+    rejects = {names[row]: row for row in np.flatnonzero(np.isin(metric, FALSE_REJECTS))}
+    accepts = [
+        row for row in np.flatnonzero(np.isin(metric, FALSE_ACCEPTS)) if names[row] in rejects
+    ]
+    both = np.array([accepts, [rejects[names[row]] for row in accepts]], dtype=np.intp)
+
+    def sides(column: str) -> Floats:
+        return np.asarray(rates[column].to_numpy(dtype=float)[both])
+
+    trials = sides("trials")
+    observed = trials[1] / np.where(trials.any(axis=0), trials.sum(axis=0), np.nan)
+    genuine = np.where(metric[both[0]] == FALSE_POSITIVE_RATE.name, observed, genuine_prior)
+    weights = np.array([false_accept_cost * (1 - genuine), false_reject_cost * genuine])
+    parts, lows, highs = (
+        np.where(weights == 0, 0.0, weights * sides(name)) for name in ("estimate", "low", "high")
     )
-    observed = both["trials_reject"] / (both["trials_accept"] + both["trials_reject"])
-    genuine = observed.where(both["metric_accept"] == FALSE_POSITIVE_RATE.name, genuine_prior)
-    weights = {"accept": false_accept_cost * (1 - genuine), "reject": false_reject_cost * genuine}
-
-    def costs(column: str) -> np.ndarray:
-        return np.array(
-            [np.where(w > 0, w * both[f"{column}_{side}"], 0.0) for side, w in weights.items()]
-        )
-
-    parts = costs("estimate")
     cost = parts.sum(axis=0)
-    return both[keys].assign(
-        estimate=cost,
-        low=cost - np.hypot(*(parts - costs("low"))),
-        high=cost + np.hypot(*(costs("high") - parts)),
-        people=np.maximum(both["people_accept"], both["people_reject"]),
+    return pd.DataFrame(
+        {key: rates[key].to_numpy()[both[0]] for key in keys}
+        | {
+            "estimate": cost,
+            "low": cost - np.hypot(*(parts - lows)),
+            "high": cost + np.hypot(*(highs - parts)),
+            "people": sides("people").max(axis=0).astype(int),
+        }
     )

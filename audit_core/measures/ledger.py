@@ -141,26 +141,37 @@ def _merge_lone_entries(entries: _Entries) -> _Entries:
     everyone_lone = per_person.max() == 1
     is_lone = np.ones(0, dtype=bool) if everyone_lone else per_person[entries.row] == 1
     lone = slice(None) if everyone_lone else is_lone
-    key = entries.column[lone].astype(np.int64)
-    for values in (entries.outcome[lone], entries.count[lone]):
-        if values.min() < values.max():
-            codes, distinct = pd.factorize(values)
-            key = key * len(distinct) + codes
-    kind = pd.factorize(key)[0]
-    copies = np.bincount(kind)
-    example = np.empty(len(copies), dtype=np.intp)
-    example[kind] = np.arange(len(entries.row))[lone]
+    outcome, outcomes = _coded(entries.outcome[lone])
+    count, counts = _coded(entries.count[lone])
+    key = entries.column[lone].astype(np.intp, copy=False) * (len(outcomes) * len(counts)) + outcome
+    if len(counts) > 1:
+        key += len(outcomes) * count.astype(np.intp)
+    if key.max() < len(key):
+        copies = np.bincount(key)
+        kinds, copies = np.flatnonzero(copies), copies[copies > 0]
+    else:
+        kinds, copies = np.unique(key, return_counts=True)
+    column, within = np.divmod(kinds, len(outcomes) * len(counts))
 
     others = np.flatnonzero(~is_lone)
     other_row, other_people = pd.factorize(entries.row[others])
-    kept = np.concatenate([example, others])
     return _Entries(
         np.concatenate([np.arange(len(copies)), len(copies) + other_row]),
-        entries.column[kept],
-        entries.outcome[kept],
-        entries.count[kept],
+        np.concatenate([column, entries.column[others]]),
+        np.concatenate([outcomes[within % len(outcomes)], entries.outcome[others]]),
+        np.concatenate([counts[within // len(outcomes)], entries.count[others]]),
         np.concatenate([copies, np.ones(len(other_people))]),
     )
+
+
+def _coded(values: Numbers) -> tuple[Numbers, Numbers]:
+    """Codes and distinct values. Most tallies hold one or two, which need no hashing."""
+    differs = values != values[0]
+    other = values[differs.argmax()]
+    if differs.any() and np.count_nonzero(values == other) != np.count_nonzero(differs):
+        codes, distinct = pd.factorize(values)
+        return codes, np.asarray(distinct)
+    return differs, pd.unique(np.array([values[0], other]))
 
 
 def _merge_columns(sums: csr_array, target: Ints) -> csr_array:

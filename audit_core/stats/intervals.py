@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -52,15 +53,15 @@ class Tally:
     def total(self, values: Numbers) -> Any:
         return values.sum(axis=-1, dtype=float) if self.copies is None else values @ self.copies
 
-    @property
+    @cached_property
     def people(self) -> float:
         return float(self.total(self.count > 0))
 
-    @property
+    @cached_property
     def errors(self) -> Any:
         return self.total(self.outcome) / (2 if self.pairs else 1)
 
-    @property
+    @cached_property
     def trials(self) -> float:
         return float(self.total(self.count)) / (2 if self.pairs else 1)
 
@@ -137,14 +138,18 @@ def mean_estimate(tally: Tally, log: bool = False) -> Estimate:
     if tally.count.max() >= trials:  # every trial involves one same person
         return Estimate(value, undefined, undefined, people, undefined, shape)
 
-    squared = (tally.outcome - np.multiply.outer(value, tally.count)) ** 2
+    # In place, since a sweep brings a matrix of thresholds × people.
+    squared = np.multiply.outer(value, tally.count)
+    squared -= tally.outcome
+    squared *= squared
     spread = tally.total(squared)
     sandwich = spread if tally.pairs is None else tally.pairs.sandwich(value, spread)
-    jackknife = (people - 1) / people * tally.total(squared / (trials - tally.count) ** 2)
+    weight = (1 if tally.copies is None else tally.copies) / (trials - tally.count) ** 2
+    jackknife = (people - 1) / people * (squared @ weight)
     variance = np.maximum(sandwich / trials**2, jackknife)
     with np.errstate(all="ignore"):
         # Fewer degrees of freedom when a few people hold the errors.
-        freedom = np.fmin(people - 1, 2 * spread**2 / tally.total(squared * squared))
+        freedom = np.fmin(people - 1, 2 * spread**2 / tally.total(np.square(squared, out=squared)))
     variance = np.where(spread <= _ROUNDING * tally.errors**2, 0.0, variance)
     return Estimate(value, variance[()], freedom, people, undefined, shape)
 

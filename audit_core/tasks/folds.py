@@ -60,7 +60,7 @@ def make_folds(dataset: Dataset, progress: Progress = silent) -> Folds:
             "Check --subject, or add more people."
         )
     unit = dataset.person
-    if dataset.subject_ids is None and dataset.features is not None:
+    if dataset.ids is None and dataset.features is not None:
         unit = join_copies(dataset.features, config.folds)
     units = int(unit.max()) + 1
     copies = dataset.people - units

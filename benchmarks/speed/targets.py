@@ -53,16 +53,18 @@ def _folds(seed, folder):
 
 
 def _leave_one_out(seed, folder):
-    shape = Shape(3000, 1, features=64)
-    for task, model, scale, least in (
-        ("classify", "knn", False, 50),
-        ("regress", "linear", False, 50),
-        ("classify", "knn", True, 3),
-        ("regress", "linear", True, 10),
+    for name, classes, scale, least in (
+        ("neighbours, 2 classes", 2, False, 50),
+        ("neighbours, 10 classes", 10, False, 50),
+        ("ridge", 1, False, 50),
+        ("neighbours, 2 classes", 2, True, 3),
+        ("ridge", 1, True, 10),
     ):
+        task, model = ("regress", "linear") if name == "ridge" else ("classify", "knn")
+        shape = Shape(3000, 1, classes=classes, features=64)
         settings = {"validation": "leave-one-out", "models": [model], "scale": scale}
         _report(
-            f"Leave-one-out audit, 3,000 × 64, {model}, {'scaled' if scale else 'unscaled'}",
+            f"Leave-one-out audit, 3,000 × 64, {name}, {'scaled' if scale else 'unscaled'}",
             measure(work.audit, task, shape, seed, settings),
             "cross_val_predict",
             measure(peers.leave_one_out, task, shape, seed, scale),

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -26,18 +26,26 @@ _WHAT_HAPPENED = {
 _MOST_OF_THE_ERRORS = 0.5
 _ERRORS_WORTH_TRACING = 5
 
+Row: TypeAlias = dict[str, Any]
+
+
+def records(table: pd.DataFrame) -> list[Row]:
+    """As `to_dict("records")` gives them, in a fifth of the time."""
+    names = table.columns.tolist()
+    return [dict(zip(names, row, strict=True)) for row in table.to_numpy(dtype=object).tolist()]
+
 
 class GapWriter:
     """The findings of one model, from its rows of `gaps` and `rates`."""
 
-    def __init__(self, dataset: Dataset, rates: pd.DataFrame, model: str | None) -> None:
+    def __init__(self, dataset: Dataset, rates: list[Row], model: str | None) -> None:
         self._dataset = dataset
         self._prefix = f"{model}: " if model else ""
-        self._raw = {(row["metric"], row["group"]): row for row in rates.to_dict("records")}
+        self._raw = {(row["metric"], row["group"]): row for row in rates}
 
-    def findings(self, gaps: pd.DataFrame) -> Iterator[Finding]:
-        rows = sorted(gaps.to_dict("records"), key=_size, reverse=True)
-        by_attribute: dict[str, list[Any]] = {}
+    def findings(self, gaps: list[Row]) -> Iterator[Finding]:
+        rows = sorted(gaps, key=_size, reverse=True)
+        by_attribute: dict[str, list[Row]] = {}
         for row in rows:
             by_attribute.setdefault(_key(row), []).append(row)
         proved = self._news([row for row in rows if row["verdict"] == GAP])
@@ -49,12 +57,12 @@ class GapWriter:
                 yield from self._small_difference(own)
                 yield from self._cleared(own, attribute)
 
-    def _news(self, proved: list[Any]) -> list[Any]:
+    def _news(self, proved: list[Row]) -> list[Row]:
         """Without the intersections that only repeat a gap of one of their own parts."""
         told = {(r["metric"], r["group"]): r for r in proved if r["worse"] and not r["extremes"]}
         with_gap = {row["metric"] for row in proved if len(row["group"]) == 1}
 
-        def repeats(row: Any) -> bool:
+        def repeats(row: Row) -> bool:
             if not row["worse"]:
                 return row["metric"] in with_gap
             parts = [told.get((row["metric"], Group([part]))) for part in row["group"].items()]
@@ -63,11 +71,11 @@ class GapWriter:
 
         return [row for row in proved if len(row["group"]) == 1 or not repeats(row)]
 
-    def _gaps(self, proved: list[Any]) -> Iterator[Finding]:
+    def _gaps(self, proved: list[Row]) -> Iterator[Finding]:
         """One finding for each group that is the worst off on some metric."""
         # One bad group makes the others look favoured, so the worse off lead.
         proved = sorted(proved, key=lambda row: (not row["worse"], row["extremes"]))
-        leads: dict[Group, list[Any]] = {}
+        leads: dict[Group, list[Row]] = {}
         for metric in dict.fromkeys(row["metric"] for row in proved):
             first = next(row for row in proved if row["metric"] == metric)
             leads.setdefault(first["group"], []).append(first)
@@ -93,7 +101,7 @@ class GapWriter:
             weight = min(_size(lead), 50) + 100 * (not crossed)  # single attributes come first
             yield self._finding("intersection_gap" if crossed else "gap", "high", text, weight)
 
-    def _unsettled(self, rows: list[Any], attribute: str) -> Iterator[Finding]:
+    def _unsettled(self, rows: list[Row], attribute: str) -> Iterator[Finding]:
         with_gap = {row["group"] for row in rows if row["verdict"] == GAP}
         unsettled = [
             row
@@ -133,7 +141,7 @@ class GapWriter:
         else:
             yield self._finding("intersection_inconclusive", "low", text, weight)
 
-    def _one_person(self, rows: list[Any]) -> Iterator[Finding]:
+    def _one_person(self, rows: list[Row]) -> Iterator[Finding]:
         for row in rows:
             errors = self._raw[row["metric"], row["group"]]["errors"]
             share = row["top_person_share"]
@@ -152,7 +160,7 @@ class GapWriter:
                 yield self._finding("one_person", "medium", text, 60)
                 return
 
-    def _small_difference(self, rows: list[Any]) -> Iterator[Finding]:
+    def _small_difference(self, rows: list[Row]) -> Iterator[Finding]:
         for row in rows:
             if row["differs"] and row["worse"] and row["verdict"] != GAP and not row["extremes"]:
                 size = "under" if row["verdict"] == WITHIN_TOLERANCE else "estimated under"
@@ -160,7 +168,7 @@ class GapWriter:
                 yield self._finding("small_difference", "low", text, _size(row))
                 return
 
-    def _cleared(self, rows: list[Any], attribute: str) -> Iterator[Finding]:
+    def _cleared(self, rows: list[Row], attribute: str) -> Iterator[Finding]:
         unclear = {row["metric"] for row in rows if row["verdict"] != WITHIN_TOLERANCE}
         clear = [METRICS[m].title for m in sorted({row["metric"] for row in rows} - unclear)]
         if clear:
@@ -170,7 +178,7 @@ class GapWriter:
     def _finding(self, code: str, severity: Any, text: str, weight: float) -> Finding:
         return Finding(code, severity, self._prefix + text, weight)
 
-    def _sentence(self, row: Any) -> str:
+    def _sentence(self, row: Row) -> str:
         """Names the worse off first, whichever side of the row they are on."""
         metric, group = METRICS[row["metric"]], row["group"]
         against: Group | None = row["against"] or self._only_other(group)
@@ -210,12 +218,12 @@ class GapWriter:
         return f"were wrongly given “{self._dataset.config.label} = {called}” {often}"
 
 
-def _key(row: Any) -> str:
+def _key(row: Row) -> str:
     """Findings go by attribute, with all the intersections together."""
     return str(row["group"].attribute) if len(row["group"]) == 1 else ""
 
 
-def _figures(row: Any) -> str:
+def _figures(row: Row) -> str:
     """The worse off side's first."""
     sides = [
         formatted(row[c], METRICS[row["metric"]].format) for c in ("estimate", "against_estimate")
@@ -223,12 +231,12 @@ def _figures(row: Any) -> str:
     return " against ".join(sides if row["worse"] else sides[::-1])
 
 
-def _judged(row: Any) -> bool:
+def _judged(row: Row) -> bool:
     enough = min(row["people"], row["against_people"]) >= FEWEST_PEOPLE
     return bool(enough and math.isfinite(row["difference"]))
 
 
-def _size(row: Any) -> float:
+def _size(row: Row) -> float:
     """How far from equal, with the uncertain pulled towards equal so that noise does not lead."""
     width = row["high"] - row["low"]
     if not width > 0:
@@ -238,7 +246,7 @@ def _size(row: Any) -> float:
     return float(sureness**2 * (abs(math.log(ratio)) if ratio > 0 else 2.0))
 
 
-def _more_people(row: Any) -> str:
+def _more_people(row: Row) -> str:
     if not math.isfinite(row["collect"]):
         return ""
     sides = [

@@ -1,12 +1,13 @@
 """Every metric by group, and the verdicts."""
 
+import math
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
-from audit_core.analyses.errors.gap_findings import GapWriter
+from audit_core.analyses.errors.gap_findings import GapWriter, Row, records
 from audit_core.config import AuditConfig
-from audit_core.group import Group
 from audit_core.measures.costs import cost_curve
 from audit_core.measures.metrics import EXPECTED_COST, METRICS, Metric
 from audit_core.progress import Progress
@@ -19,6 +20,7 @@ from audit_core.tasks.evaluation import Evaluation
 from audit_core.tasks.study import Study
 
 _TOP_WEIGHT = 10_000
+_MOST_CLAIMS = 3
 
 
 def run(study: Study, progress: Progress) -> Evidence:
@@ -36,10 +38,9 @@ def run(study: Study, progress: Progress) -> Evidence:
             findings.append(
                 Finding("near_chance", "info" if expected else "high", text, _TOP_WEIGHT)
             )
-        findings += GapWriter(study.dataset, own_rates, model if several else None).findings(
-            own_gaps
-        )
-        findings.append(_overall(own_rates, model if several else None))
+        name, rows = model if several else None, records(own_rates)
+        findings += GapWriter(study.dataset, rows, name).findings(records(own_gaps))
+        findings.append(_overall(rows, name))
 
     thresholds = [(e.model, *each) for e in study.evaluations for each in e.thresholds.items()]
     tables = {
@@ -52,77 +53,96 @@ def run(study: Study, progress: Progress) -> Evidence:
     blocks = list(_blocks(tables["rates"], tables["gaps"], study.config))
     if thresholds:
         blocks.append(Table(title="Thresholds", table="thresholds"))
-    return Evidence(_answer(tables["gaps"]), findings, blocks, tables)
+    return Evidence(_answer(records(tables["gaps"])), findings, blocks, tables)
 
 
 def _with_model(table: pd.DataFrame, model: str) -> pd.DataFrame:
-    return table.assign(model=model)[["model", *table.columns]]
+    named = table.copy(deep=False)
+    named.insert(0, "model", model)
+    return named
 
 
 def _rates(study: Study, evaluation: Evaluation) -> pd.DataFrame:
     config, comparison = study.config, study.comparisons[evaluation.model]
-    parts = [comparison.rates] + ([] if evaluation.derived is None else [evaluation.derived])
-    rates = pd.concat(parts, ignore_index=True)[comparison.rates.columns]
-    is_cost = rates["metric"] == EXPECTED_COST.name
-    if is_cost.any():
+    rates = comparison.rates
+    if evaluation.derived is not None:
+        rates = pd.concat([rates, evaluation.derived[rates.columns]], ignore_index=True)
+    metric = rates["metric"].to_numpy()
+    limits = {name: rates[name].to_numpy(copy=True) for name in ("low", "high")}
+    if (is_cost := metric == EXPECTED_COST.name).any():
         costs = cost_curve(
             rates, config.false_accept_cost, config.false_reject_cost, config.genuine_prior
         )
-        rates.loc[is_cost, ["low", "high"]] = costs[["low", "high"]].to_numpy()
+        for name, limit in limits.items():
+            limit[is_cost] = costs[name]
 
-    gaps = comparison.gaps[~comparison.gaps["extremes"].astype(bool)]
-    keys = list(zip(gaps["metric"], gaps["group"], strict=True))
-    verdicts, worse = (dict(zip(keys, gaps[name], strict=True)) for name in ("verdict", "worse"))
-    exact = [name for name, metric in METRICS.items() if metric.kind == "rate"]
+    judged = {(g["metric"], g["group"]): g for g in records(comparison.gaps) if not g["extremes"]}
+    own = [judged.get(key, {}) for key in zip(metric, rates["group"].tolist(), strict=True)]
+    inexact = np.array([METRICS[name].kind != "rate" for name in metric])
     return rates.assign(
-        verdict=pd.Series(map(verdicts.get, zip(rates["metric"], rates["group"], strict=True))),
-        worse=pd.Series(map(worse.get, zip(rates["metric"], rates["group"], strict=True))),
-        approximate=(rates["people"] < ENOUGH_FOR_MEANS) & ~rates["metric"].isin(exact),
+        **limits,
+        verdict=pd.Series([gap.get("verdict") for gap in own]),
+        worse=pd.Series([gap.get("worse") for gap in own]),
+        approximate=inexact & (rates["people"].to_numpy() < ENOUGH_FOR_MEANS),
     )
 
 
-def _everyone(rates: pd.DataFrame) -> pd.DataFrame:
-    return rates[[not group for group in rates["group"]]]
+def _everyone(rates: list[Row]) -> list[Row]:
+    return [row for row in rates if not row["group"] and not math.isnan(row["estimate"])]
 
 
-def _overall(rates: pd.DataFrame, model: str | None) -> Finding:
+def _overall(rates: list[Row], model: str | None) -> Finding:
     parts = []
-    for row in _everyone(rates).dropna(subset="estimate").to_dict("records"):
+    for row in _everyone(rates):
         metric = METRICS[row["metric"]]
         if metric.judged:
             value = formatted(row["estimate"], metric.format)
-            if pd.notna(row["high"]):
+            if not math.isnan(row["high"]):
                 value += f" ({span(row['low'], row['high'], metric.format)})"
             parts.append(f"the {metric.title} is {value}")
-    text = f"Over {people(_everyone(rates)['people'].max())}, {listed(parts)}."
+    text = f"Over {people(max(row['people'] for row in rates))}, {listed(parts)}."
     return Finding("overall", "info", f"{model}: {text}" if model else text, 10)
 
 
-def _answer(gaps: pd.DataFrame) -> str:
-    if gaps.empty:
+def _answer(gaps: list[Row]) -> str:
+    if not gaps:
         return "No demographic column was given, so these figures are for everyone together."
+    several = len({row["model"] for row in gaps}) > 1
 
-    def names(rows: pd.DataFrame) -> str:
-        groups: list[Group] = list(dict.fromkeys(rows["group"]))
-        single = [group for group in groups if len(group) == 1]
-        return listed([group.name for group in single or groups], 4)
+    def names(rows: list[Row]) -> str:
+        single = [row for row in rows if len(row["group"]) == 1]
+        return listed(list(dict.fromkeys(row["group"].name for row in single or rows)), 3)
 
-    proved = gaps[gaps["verdict"] == GAP]
-    if proved["worse"].any():
-        return f"A gap is proved against {names(proved[proved['worse']])}."
-    if len(proved):
-        return f"A gap is proved in favour of {names(proved)}."
-    unsettled = gaps[gaps["verdict"] == INCONCLUSIVE]
-    if len(unsettled):
+    # A group can be the worse off on one metric and favoured on another, so each is named.
+    claims: dict[str, list[Row]] = {}
+    for row in gaps:
+        if row["verdict"] == GAP:
+            metric = METRICS[row["metric"]].title + (f" of {row['model']}" if several else "")
+            claims.setdefault(metric, []).append(row)
+    sentences = []
+    for metric, rows in claims.items():
+        worse = [row for row in rows if row["worse"] and not row["extremes"]]
+        extreme = next((row for row in rows if row["extremes"]), None)
+        if worse:
+            who = f"against {names(worse)}"
+        elif extreme:
+            who = f"between {extreme['group'].name} and {extreme['against'].name}"
+        else:
+            who = f"in favour of {names(rows)}"
+        sentences.append(f"In the {metric}, a gap is proved {who}.")
+    if sentences:
+        more = len(sentences) > _MOST_CLAIMS
+        return " ".join(sentences[:_MOST_CLAIMS]) + " The findings list more." * more
+    unsettled = [row for row in gaps if row["verdict"] == INCONCLUSIVE]
+    if unsettled:
         return f"No gap is proved, but one cannot be ruled out for {names(unsettled)}."
     return "Every group is within tolerance of the others."
 
 
 def _blocks(rates: pd.DataFrame, gaps: pd.DataFrame, config: AuditConfig) -> Iterator[Block]:
-    metrics = [METRICS[name] for name in dict.fromkeys(rates["metric"])]
-    first = _everyone(rates[rates["model"] == rates["model"].iloc[0]])
+    metrics = [METRICS[name] for name in dict.fromkeys(rates["metric"].tolist())]
     if rates["model"].nunique() == 1:
-        yield Stats(items=tuple(_stats(first)))
+        yield Stats(items=tuple(_stats(_everyone(records(rates)))))
 
     judged = [metric for metric in metrics if metric.judged]
     yield from _rate_blocks("By group", judged, verdicts=not gaps.empty)
@@ -137,9 +157,8 @@ def _blocks(rates: pd.DataFrame, gaps: pd.DataFrame, config: AuditConfig) -> Ite
         yield Text(text=note, role="caption")
 
 
-def _stats(everyone: pd.DataFrame) -> Iterator[Stat]:
-    rows = everyone.dropna(subset="estimate").to_dict("records")
-    for row in rows:
+def _stats(everyone: list[Row]) -> Iterator[Stat]:
+    for row in everyone:
         metric = METRICS[row["metric"]]
         if metric.judged or metric.kind == "derived":
             limits = span(row["low"], row["high"], metric.format)

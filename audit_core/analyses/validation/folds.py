@@ -73,7 +73,7 @@ def _answer(dataset: Dataset, folds: Folds, sizes: pd.DataFrame) -> str:
         else f"Each of the {folds.count} folds tests {held}"
     )
     apart = "nobody is in both training and test"
-    if dataset.subject_ids is None:
+    if dataset.ids is None:
         apart = "each row is taken to be a different person"
     drift = _largest_drift(dataset, sizes, whole)
     return f"{opening}{again}; {apart}.{drift}"

@@ -181,8 +181,13 @@ def as_text(cells: Cells) -> Cells:
 
 def widened(cells: Cells) -> Cells:
     """Short floats as doubles. A rounded 0.7 stays 0.7, and so still passes a threshold of 0.7."""
-    longest = pc.max(pc.utf8_length(sample(cells).cast(pa.string()))).as_py() or 0
-    return (cells.cast(pa.string()) if longest <= 8 else cells).cast(pa.float64())
+
+    def short(some: Cells) -> bool:
+        return all(len(text or "") <= 8 for text in some.cast(pa.string()).to_pylist())
+
+    # The first few cells settle it for nearly every column of an embedding.
+    rounded = short(cells[:8]) and short(sample(cells))
+    return (cells.cast(pa.string()) if rounded else cells).cast(pa.float64())
 
 
 def _is_numeric(cells: Cells) -> bool:

@@ -18,7 +18,8 @@ SEPARATOR_NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ":
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
 _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _SAMPLE_BYTES = 1 << 18
-_SNIFFED_CHARACTERS = 20_000
+_ACCENT_BLOCK = 1 << 16
+_SNIFFED_CHARACTERS = 5000
 # Python has codecs of these names too. The first two take time quadratic in the file's length.
 _NOT_CHARACTER_SETS = ("punycode", "idna", "unicode-escape", "raw-unicode-escape")
 
@@ -35,8 +36,7 @@ def to_utf8(name: str, content: bytes, encoding: str | None) -> tuple[bytes, str
     """The content in UTF-8, and the encoding that it had."""
     if encoding is None:
         # Left to choose among all code pages, a detector misreads the few accents of a table.
-        found = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)
-        encoding = found["encoding"]
+        encoding = chardet.detect(_first_accents(content), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise AuditError(f"{name} is not a text table. {FORMATS} Or give its --encoding.")
     try:
@@ -52,6 +52,13 @@ def to_utf8(name: str, content: bytes, encoding: str | None) -> tuple[bytes, str
             f"{name} is not written in {encoding}. Name its encoding with --encoding."
         ) from None
     return content.removeprefix(codecs.BOM_UTF8), encoding
+
+
+def _first_accents(content: bytes) -> bytes:
+    """The detector reads only the start of what it is given, and ASCII tells it nothing."""
+    starts = range(0, len(content), _ACCENT_BLOCK)
+    first = next((at for at in starts if not content[at : at + _ACCENT_BLOCK].isascii()), 0)
+    return content[first : first + 16 * _ACCENT_BLOCK]
 
 
 def find_dialect(name: str, content: bytes, config: AuditConfig) -> Dialect:
@@ -105,6 +112,7 @@ def _sniff(name: str, lines: list[str]) -> str:
     text = re.sub(r" ?([,;\t|]) ?", r"\1", re.sub(" +", " ", text))
     if all(";" in line for line in lines):  # where `1,5;2,5` is two numbers, not three cells
         text = re.sub(r"(?m)(^|;)(-?[0-9]+),([0-9]+)(?=;|$)", r"\1\2.\3", text)
+    text = re.sub("[0-9]+", "1", text[: 4 * _SNIFFED_CHARACTERS])  # it is slow on each character
     dialect = Sniffer().sniff(text[:_SNIFFED_CHARACTERS], delimiters=SEPARATOR_NAMES)
     if dialect is None:
         raise AuditError(f"It is unclear what parts the cells of {name}. Give --separator.")

@@ -69,8 +69,9 @@ def _series_cells(series: Any) -> Cells:
     if isinstance(series.dtype, pd.CategoricalDtype):
         codes = series.array.codes
         return _coded(pa.array(codes, mask=codes < 0), _series_cells(series.dtype.categories))
-    if isinstance(series.dtype, pd.SparseDtype):
-        series = np.asarray(series)
+    plain_numbers = isinstance(series.dtype, np.dtype) and series.dtype.kind in "fiu"
+    if plain_numbers or isinstance(series.dtype, pd.SparseDtype):
+        series = series.to_numpy()  # Arrow takes an array several times faster than a Series
     try:
         return plain_cells(pa.array(series, from_pandas=True))
     except (pa.ArrowException, OverflowError, TypeError):

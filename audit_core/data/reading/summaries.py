@@ -29,7 +29,7 @@ _STATISTICS = re.compile(
 def drop_footer(grid: Grid) -> None:
     """Runs while blank rows are still there, since a gap is one sign of a footer."""
     count = len(grid.rows)
-    if count < 2 or _is_ordinary(_rows(grid, count - 2, count)):
+    if count < 2 or _is_ordinary(_last_two(grid)):
         return
     start = max(count - _LAST_ROWS, 1)
     tail = _rows(grid, start, count)
@@ -77,6 +77,18 @@ def _rows(grid: Grid, start: int, stop: int) -> list[tuple[str, ...]]:
     return [
         tuple((cell or "").strip(PADDING) for cell in row) for row in zip(*columns, strict=True)
     ]
+
+
+def _last_two(grid: Grid) -> list[tuple[str, ...]]:
+    """With any typed value as `0`: printing thousands of columns costs more than reading them."""
+
+    def typed(cells: Cells, position: int) -> str:
+        value = cells[position].as_py()
+        if isinstance(value, str):
+            return value.strip(PADDING)
+        return "" if value is None else "0"
+
+    return [tuple(typed(cells, position) for cells in grid.columns) for position in (-2, -1)]
 
 
 def _is_summary_word(cell: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from audit_core.arrays import Bools, Floats, Ints
 
@@ -22,22 +23,23 @@ class Preparation:
     def apply(self, rows: Ints, dtype: type[np.floating[Any]] = np.float64) -> Floats:
         width = self.features.shape[1] if self.columns is None else len(self.columns)
         prepared = np.empty((len(rows), width), dtype=dtype)
-        for place, block in self.blocks(rows):
+        working = np.promote_types(self.features.dtype, dtype)
+        for place, block in self.blocks(rows, working):
             if self.centre is not None and self.scale is not None:
-                block -= self.centre
-                block /= self.scale
+                block -= self.centre.astype(working, copy=False)
+                block /= self.scale.astype(working, copy=False)
             prepared[place] = block
         return prepared
 
-    def blocks(self, rows: Ints) -> Iterator[tuple[slice, Floats]]:
-        """Imputed copies of the rows, a few at a time, in double precision."""
+    def blocks(self, rows: Ints, dtype: DTypeLike = np.float64) -> Iterator[tuple[slice, Floats]]:
+        """Imputed copies of the rows, a few at a time."""
         step = max(16, _BLOCK_VALUES // self.features.shape[1])
         for start in range(0, len(rows), step):
             place = slice(start, start + step)
             block = self.features[rows[place]]
             if self.columns is not None:
                 block = block[:, self.columns]
-            block = block.astype(np.float64, copy=False)
+            block = block.astype(dtype, copy=False)
             if self.fill is not None:
                 np.copyto(block, self.fill, where=np.isnan(block))
             yield place, block
