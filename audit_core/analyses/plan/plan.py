@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from audit_core.analyses.balance.counts import SMALL_GROUP
+from audit_core.analyses.plan import first_step
 from audit_core.analyses.plan import plan_findings as say
 from audit_core.analyses.plan.needs import (
     FILL,
     MATCH,
+    SETTLE,
     TARGET,
     Need,
     combined,
@@ -40,6 +42,7 @@ def run(study: Study, progress: Progress) -> Evidence:
     tables: dict[str, pd.DataFrame] = {}
     findings: list[Finding] = []
     blocks: list[Block] = []
+    opening: list[Block] = []
 
     targets: list[Need] = []
     firm: list[Need] = []
@@ -53,7 +56,7 @@ def run(study: Study, progress: Progress) -> Evidence:
         firm = [need for need, high in zip(targets, reachable["high"], strict=True) if high >= 0]
         metric = study.evaluations[0].headline.metric
         findings.append(say.target(table, config.target_error, metric))
-        blocks.append(_target_block(metric.format))
+        opening.append(_target_block(metric.format))
     elif config.target_error is not None:
         findings.append(say.NO_CURVE_FOR_TARGET)
 
@@ -80,14 +83,30 @@ def run(study: Study, progress: Progress) -> Evidence:
 
     needs = [*targets, *settling, *shares, *thin]
     tables = {"plan": _plan_table(needs, people)} | tables
-    blocks = [*(_plan_blocks() if len(tables["plan"]) else ()), *blocks]
     if config.budget is not None:
         spent = _spend(config.budget, [*firm, *settling], dataset, people)
         tables["plan_budget"] = spent
         findings[:0] = say.budget(config.budget, spent)
-        blocks[:0] = _budget_blocks(config.budget)
+        opening[:0] = _budget_blocks(config.budget)
     findings = findings or [say.NOTHING_TO_COLLECT]
-    return Evidence(findings[0].text, findings, blocks, tables)
+    answer = findings[0]
+
+    goal, first = "", pd.DataFrame()
+    if answer.code == "collect_to_settle":
+        goal, first = SETTLE, first_step.to_settle(tables["plan_verdicts"], people)
+    elif answer.code == "collect_thin_groups":
+        goal, first = FILL, first_step.to_fill(combined(thin), people)
+    elif answer.code == "collect_for_target":
+        goal, first = TARGET, first_step.to_add(combined(targets), people)
+    elif answer.code == "collect_for_shares":
+        need = next(need for need in shares if answer in say.shares([need], people, dataset))
+        goal, first = need.goal, first_step.to_add(need.more, people)
+    if len(first):
+        tables["plan_first"] = first
+        opening.insert(0, _first_block(goal))
+    if len(tables["plan"]):
+        opening += _plan_blocks(tables["plan"], goal)
+    return Evidence(answer.text, findings, [*opening, *blocks], tables)
 
 
 def _most_pressing_first(verdicts: pd.DataFrame) -> pd.DataFrame:
@@ -159,19 +178,33 @@ def _bars(title: str, table: str, caption: str, **view: object) -> Chart:
     )
 
 
-def _plan_blocks() -> list[Block]:
+def _first_block(goal: str) -> Chart:
+    title, caption = f"People to add · {goal}", ""
+    if goal == SETTLE:
+        title = "People to add to settle this verdict"
+        caption = "Settling every open verdict can take more people: see the wider plan below."
+    elif goal == FILL:
+        title = f"People to add to reach {SMALL_GROUP}"
+        caption = "A recruit counts for their group and for its crossings at once."
+    return _bars(title, "plan_first", caption, y=Axis(column="whom"))
+
+
+def _plan_blocks(plan: pd.DataFrame, answered: str) -> list[Block]:
+    # The first chart holds all that these two goals ask for, and only part of the others.
+    drawn = answered if answered in (FILL, TARGET) else None
+    goals = tuple(plan.loc[~plan["crossed"] & (plan["goal"] != drawn), "goal"].unique())
     caption = (
         "Each goal stands alone: to meet several, take a group's largest number. A recruit counts "
         f"in every column at once. A thin group has under {SMALL_GROUP} people."
     )
+    if SETTLE in goals:
+        caption += " To settle the verdicts, each group has the most that any open verdict asks."
+    where = {"crossed": (False,), "goal": goals}
+    chart = _bars("The wider plan", "plan", caption, split=("goal", "attribute"), where=where)
+    if len(goals) == 1:  # a view's label names only what varies
+        chart = chart.model_copy(update={"title": f"{chart.title} · {goals[0]}"})
     return [
-        _bars(
-            "People to add",
-            "plan",
-            caption,
-            split=("goal", "attribute"),
-            where={"crossed": (False,)},
-        ),
+        *([chart] if goals else []),
         Table(
             title="The collection plan, with crossed groups",
             table="plan",

@@ -1,6 +1,7 @@
 """The collection plan in sentences."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -61,17 +62,7 @@ def verdicts(needed: pd.DataFrame, gaps: pd.DataFrame, near_chance: bool) -> Fin
                 f"{SMALL_GROUP} people in each group, then audit again."
             )
         return Finding("no_verdict_to_plan", "info", text)
-    # The most telling case: a single group, looking worst off, with enough people to believe it.
-    ranked = needed.assign(
-        single=[len(group) == 1 for group in needed["group"]],
-        ordinary=~needed["extremes"],
-        believable=needed["people"] >= FEWEST_PEOPLE,
-        cost=needed["collect"] + needed["collect_against"],
-    ).sort_values(
-        ["single", "worse", "believable", "ordinary", "error_ratio", "cost"],
-        ascending=[False] * 5 + [True],
-    )
-    top = ranked.iloc[0]
+    top = most_telling(needed)
     metric = METRICS[top["metric"]]
     against = top["against"].name if top["against"] else "everyone else"
     sides = [(top["collect"], top["group"].name), (top["collect_against"], against)]
@@ -87,6 +78,20 @@ def verdicts(needed: pd.DataFrame, gaps: pd.DataFrame, near_chance: bool) -> Fin
     if len(needed) > 1:
         text += f" The plan lists {counted(len(needed) - 1, 'other open verdict')}."
     return Finding("collect_to_settle", "low", text, weight=1.0)
+
+
+def most_telling(needed: pd.DataFrame) -> "pd.Series[Any]":
+    """A single group, looking worst off, with enough people to believe it."""
+    ranked = needed.assign(
+        single=[len(group) == 1 for group in needed["group"]],
+        ordinary=~needed["extremes"],
+        believable=needed["people"] >= FEWEST_PEOPLE,
+        cost=needed["collect"] + needed["collect_against"],
+    ).sort_values(
+        ["single", "worse", "believable", "ordinary", "error_ratio", "cost"],
+        ascending=[False] * 5 + [True],
+    )
+    return ranked.iloc[0]
 
 
 def shares(
@@ -128,10 +133,10 @@ def thin(more: Mapping[Group, int], people: Mapping[Group, int]) -> Iterator[Fin
         )
     if crossed:
         empty = sum(group not in people for group in crossed)
-        first = sorted(
-            crossed, key=lambda g: (2 * crossed[g] < SMALL_GROUP, -_surprise(g, people))
-        )[:3]
+        first = thinnest_first(more, people)[:3]
         subject = counted(len(crossed), "crossed group has", "crossed groups have")
+        # After a sentence that ends in a coded group, `8. 5 crossed` would read as 8.5.
+        subject = f"Also, {subject}" if single else subject
         sentences.append(
             f"{subject} under {SMALL_GROUP} people"
             + (f", {empty:,} of them nobody" if empty else "")
@@ -145,6 +150,16 @@ def thin(more: Mapping[Group, int], people: Mapping[Group, int]) -> Iterator[Fin
         ]
         text = f"Recruit first where crossed groups have the fewest people: {listed(fewest)}."
         yield Finding("collect_smallest_crossings", "info", text)
+
+
+def thinnest_first(more: Mapping[Group, int], people: Mapping[Group, int]) -> list[Group]:
+    """The crossings among these groups, in the order to recruit for them."""
+
+    def rank(group: Group) -> tuple[bool, float]:
+        half_full = 2 * more[group] < SMALL_GROUP
+        return half_full, -more[group] if half_full else -_surprise(group, people)
+
+    return sorted((group for group in more if len(group) > 1), key=rank)
 
 
 def target(table: pd.DataFrame, error: float, metric: Metric) -> Finding:

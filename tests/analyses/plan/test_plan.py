@@ -195,3 +195,33 @@ def test_a_match_that_would_double_the_data_says_whom_to_start_with():
     population = {"site": {"a": 0.6, "b": 0.35, "c": 0.05}}
     answer = analyse(frame, "plan", population=population, **NO_MODEL).evidence.answer
     assert "Start with the furthest behind (b and a)" in answer
+
+
+def first_chart(section):
+    lines = section.evidence.tables[section.evidence.blocks[0].table]
+    return dict(zip(lines["whom"], lines["collect"], strict=True))
+
+
+def test_the_first_chart_has_the_numbers_of_the_verdict_in_the_answer():
+    frame = people_table((60, 60, 60), rows=1)
+    frame["guess"] = frame["y"] ^ (np.arange(180) % np.repeat([4, 5, 6], 60) == 0)
+    section = analyse(frame, "plan", **GIVEN)
+    bars = first_chart(section)
+    assert list(bars) == ["site = a", "everyone else"]
+    for whom, count in bars.items():
+        assert f"{count:,} more people from {whom}" in section.evidence.answer
+
+
+def test_the_first_chart_is_of_thin_groups_when_the_answer_is():
+    frame = pd.DataFrame({"site": ["a"] * 90 + ["b"] * 10, "sex": ["f", "m"] * 50})
+    section = analyse(frame, "plan", groups=["site", "sex"], **NO_MODEL)
+    assert "add 20 to site = b" in section.evidence.answer
+    crossings = {"site = b, sex = f": 25, "site = b, sex = m": 25}
+    assert first_chart(section) == {"site = b": 20} | crossings
+
+
+def test_the_first_chart_passes_over_a_column_that_is_nearly_even():
+    frame = pd.DataFrame({"sex": ["f", "m"] * 150 + ["m"], "site": ["a"] * 200 + ["b"] * 101})
+    population = {"site": {"a": 0.5, "b": 0.5}}
+    section = analyse(frame, "plan", groups=["sex", "site"], population=population, **NO_MODEL)
+    assert first_chart(section) == {"site = b": 99}
