@@ -12,13 +12,29 @@ from audit_core.measures.compare import NEGLIGIBLE_RATE
 
 def overridden(saved: AuditConfig, given: Mapping[str, Any]) -> AuditConfig:
     """`saved` with the given settings, and the defaults that depended on those open again."""
-    config = saved.replace(**given)
-    reopened = {
+    relabelled = _without_old_label(saved, saved.replace(**given))
+    config = saved.replace(**(relabelled | dict(given)))
+    reopened = relabelled | {
         field: None
         for field, default in _outdated_defaults(saved, config).items()
         if getattr(saved, field) == default
     }
     return saved.replace(**(reopened | _column_lists(saved, config) | dict(given)))
+
+
+def _without_old_label(old: AuditConfig, new: AuditConfig) -> dict[str, Any]:
+    """What was said of one label, or followed from it, says nothing of another."""
+    if new.label is None or (old.label and name_key(old.label) == name_key(new.label)):
+        return {}
+    if old.label is None:
+        return {"task": None} if old.task == "dataset" else {}
+    dropped = {name_key(old.label)} - _keys(new.groups)
+    return {
+        "task": None if old.task in ("classify", "regress", "identify") else old.task,
+        "positive": None,
+        "label_type": None,
+        "merge": {name: to for name, to in old.merge.items() if name_key(name) not in dropped},
+    }
 
 
 def _outdated_defaults(old: AuditConfig, new: AuditConfig) -> dict[str, Any]:

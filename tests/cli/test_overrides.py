@@ -22,18 +22,27 @@ ROLES = "--subject id --label y --group site"
         "--ignore x[12]",
         "--group site --group x0",
         "--task verify",
+        "--label kind",
+        "--label kind --positive cat",
+        "--label trio",
+        "--label x2",
     ],
 )
 def test_an_option_on_a_recorded_configuration_gives_what_it_gives_afresh(evenfold, options):
-    frame_of(*signal(90)).to_csv("table.csv", index=False)
+    table = frame_of(*signal(90))
+    table["kind"] = ["cat" if row % 4 else "dog" for row in range(len(table))]
+    table["trio"] = ["abc"[row % 3] for row in range(len(table))]
+    table.to_csv("table.csv", index=False)
 
     def result(line):
         assert evenfold(f"audit table.csv {line} --json result.json").code == 0
         found = json.loads(Path("result.json").read_text(encoding="utf-8"))
-        return found["config"], found["tables"]["rates"], found["tables"]["thresholds"]
+        return found["config"], found["tables"]["rates"], found["tables"].get("thresholds")
 
     result(f"{ROLES} --config-out audit.toml")
     roles = ROLES.removesuffix("--group site") if "--group" in options else ROLES
+    if "--label" in options:
+        roles = roles.replace("--label y", "--feature x?")  # the file lists its features
     assert result(f"--config audit.toml {options}") == result(f"{roles} {options}")
 
 
@@ -49,6 +58,11 @@ def test_an_option_on_a_recorded_configuration_gives_what_it_gives_afresh(evenfo
         ({"training_weight": 0.1}, {"seed": 1}, "negative_weight", 0.1),
         ({"ignore": ["a", "b"]}, {"features": ["a"]}, "ignore", ["b"]),
         ({"features": ["a"]}, {"ignore": ["a"]}, "features", ["a"]),
+        ({"label": "y", "positive": "a"}, {"label": "Y"}, "positive", "a"),
+        ({"positive": "a"}, {"label": "y"}, "positive", "a"),
+        ({"label": "y", "merge": {"y": {"a": ["b"]}}}, {"label": "z"}, "merge", {}),
+        ({"task": "dataset"}, {"label": "y"}, "task", None),
+        ({"task": "dataset", "label": "y"}, {"label": "z"}, "task", "dataset"),
     ],
 )
 def test_choices_stand_and_what_an_option_outdates_goes(saved, given, field, value):
