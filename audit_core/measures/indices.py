@@ -137,19 +137,27 @@ def _simulate(tallies: Sequence[Tally], ranks: Ints, random: np.random.Generator
     return _Simulation(rate, shrunk, np.asfortranarray(measured), np.asfortranarray(plausible))
 
 
+def _low_middle_high(draws: Floats) -> Floats:
+    """Linear quantiles on the last axis; on so few draws, a sort is quicker than `np.quantile`."""
+    rising = np.sort(draws, axis=-1)
+    share, place = np.modf(np.array([_TAIL, 0.5, 1 - _TAIL]) * (_DRAWS - 1))
+    below, above = (rising[..., place.astype(int) + step] for step in (0, 1))
+    return np.asarray(below + share * (above - below))
+
+
 def _row(index: Index, simulations: Mapping[str, _Simulation]) -> dict[str, object]:
     def inequality(part: str) -> Floats:
         rates = {metric: getattr(simulations[metric], part) for metric in index.metrics}
         return index.sign * index.of(rates)
 
     seen = float(inequality("observed"))
-    measured = inequality("measured")
-    reach = np.maximum.accumulate(np.quantile(measured, 1 - _TAIL, axis=1))
-    by_chance = index.sign * np.quantile(measured[0], [_TAIL, 0.5, 1 - _TAIL])
+    measured = _low_middle_high(inequality("measured"))
+    reach = np.maximum.accumulate(measured[:, -1])
+    by_chance = index.sign * measured[0]
     limits = [np.nan, np.nan]
     if np.isfinite(seen):
         least = float(np.interp(seen, reach, inequality("shrunk")))
-        most = float(np.quantile(inequality("plausible"), 1 - _TAIL))
+        most = float(_low_middle_high(inequality("plausible"))[-1])
         limits = sorted(index.sign * value for value in (min(least, seen), max(most, seen)))
         if seen <= reach[0]:
             limits[index.sign < 0] = index.equal

@@ -101,7 +101,12 @@ def _clusters(sides: list[Ints]) -> tuple[list[Ints], int]:
         codes, distinct = pd.factorize(np.concatenate(sides))
         edges = np.cumsum([len(side) for side in sides])[:-1]
         return np.split(codes % _MOST_CLUSTERS, edges), len(distinct)
-    present = np.logical_or.reduce([np.bincount(side, minlength=highest + 1) for side in sides])
+    present = np.zeros(highest + 1, dtype=bool)
+    for side in sides:
+        if not present.all():
+            present[side] = True
+    if highest < _MOST_CLUSTERS and present.all():
+        return sides, len(present)
     cluster = ((np.cumsum(present) - 1) % _MOST_CLUSTERS).astype(np.int16)
     return [cluster.take(side) for side in sides], int(present.sum())
 
@@ -124,16 +129,18 @@ def _rate_curve(
 
 def _trials_below(scored: Scored, clusters: list[Ints], width: int, grid: Floats) -> Numbers:
     """Thresholds × clusters, with one more row for all the trials."""
-    ends = np.append(np.searchsorted(scored.score, grid), len(scored.score))
+    edges = np.concatenate([[0], scored.score.searchsorted(grid), [len(scored.score)]])
+    ends = edges[1:]
     between = np.zeros(len(ends) * width)
     for start in range(0, len(scored.score), _BATCH_TRIALS):
         part = slice(start, start + _BATCH_TRIALS)
-        lengths = np.diff(np.clip(ends, part.start, part.stop), prepend=start)
-        step = np.repeat(np.arange(len(ends)) * width, lengths)
+        inside = edges.clip(part.start, part.stop)
+        step = np.repeat(np.arange(len(ends)) * width, inside[1:] - inside[:-1])
         weight = None if scored.weight is None else scored.weight[part]
         for cluster in clusters:
             between += np.bincount(step + cluster[part], weight, len(between))
-    return np.cumsum(between.reshape(len(ends), width), axis=0)
+    below = between.reshape(len(ends), width)
+    return np.cumsum(below, axis=0, out=below)
 
 
 def _equal_error(fnmr: RateCurve, fmr: RateCurve, grid: Floats, equal: Optimum) -> Limited:

@@ -28,10 +28,10 @@ class Scored:
 
     def take(self, places: Ints) -> "Scored":
         return Scored(
-            self.score[places],
-            self.person[places],
-            None if self.other is None else self.other[places],
-            None if self.weight is None else self.weight[places],
+            self.score.take(places),
+            self.person.take(places),
+            None if self.other is None else self.other.take(places),
+            None if self.weight is None else self.weight.take(places),
         )
 
 
@@ -54,6 +54,20 @@ class ScoreList:
         if self.other_cell is not None:
             member[member != of_cell.take(self.other_cell)] = groups
         yield from (self.trials.take(places) for places in places_by_code(member, groups))
+
+
+def rising_order(scores: Floats) -> Ints:
+    """As `argsort`. A single-precision score and its place fit one integer, which sorts faster."""
+    if scores.itemsize != 4 or len(scores) >= 1 << 32:
+        return np.argsort(scores)
+    bits = scores.view(np.int32)
+    # The bits of a negative number rise as it falls, so all but its sign are flipped.
+    keys = (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64)
+    keys <<= 32
+    keys |= np.arange(len(keys))
+    keys.sort()
+    keys &= 0xFFFFFFFF
+    return keys
 
 
 def places_by_code(codes: Ints, count: int) -> Sequence[Ints]:

@@ -5,7 +5,6 @@ and ties are never split.
 """
 
 import math
-from bisect import bisect_left
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -17,7 +16,6 @@ from audit_core.arrays import Floats, Numbers
 from audit_core.config import AuditConfig
 
 Score = TypeVar("Score", float, Floats)
-_STRETCH = 64
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,7 @@ class SortedScores:
         return len(self.values) if self._before is None else float(self._before[-1])
 
     def rejected(self, threshold: float | Floats) -> Numbers:
-        position = np.searchsorted(self.values, threshold, side="left")
+        position = self.values.searchsorted(threshold, side="left")
         return np.asarray(position if self._before is None else self._before[position])
 
     def accepted(self, threshold: float | Floats) -> Numbers:
@@ -103,11 +101,16 @@ class Roc:
     def equal_error(self) -> Optimum:
         """Where the linearly interpolated ROC crosses FMR = FNMR."""
 
-        def crossed(score: float) -> bool:
-            return bool(self.fnmr(just_above(score)) >= self.fmr(just_above(score)))
+        def first_crossed(scores: Floats) -> int:
+            above = np.nextafter(scores, np.inf)
+            return int(np.count_nonzero(self.fnmr(above) < self.fmr(above)))
 
         # The FNMR moves only at a genuine score, so the crossing is on or before such a step.
-        score = float(self.genuine.values[bisect_left(self.genuine.values, True, key=crossed)])
+        # It is narrowed down to one stretch of them, and then found within that.
+        scores = self.genuine.values
+        stretch = math.isqrt(len(scores))
+        start = stretch * first_crossed(scores[stretch - 1 :: stretch])
+        score = float(scores[start + first_crossed(scores[start : start + stretch])])
         step = np.array([score, just_above(score)])
         return Optimum(crossing(self.fmr(step), self.fnmr(step)), score)
 
@@ -116,10 +119,11 @@ class Roc:
         # The best threshold is a genuine score. Between two marks, the cost is at least that of
         # the lower one's FNMR with the higher one's FMR, which rules most stretches out.
         scores = self.genuine.values
-        marks = np.append(scores[::_STRETCH], np.inf)
+        stretch = math.isqrt(len(scores)) // 2 + 1
+        marks = np.append(scores[::stretch], np.inf)
         matches, misses = weights.fmr * self.fmr(marks), weights.fnmr * self.fnmr(marks)
         hopeful = np.flatnonzero(matches[1:] + misses[:-1] <= np.min(matches + misses))
-        candidates = np.append(scores[hopeful[0] * _STRETCH : (hopeful[-1] + 1) * _STRETCH], np.inf)
+        candidates = np.append(scores[hopeful[0] * stretch : (hopeful[-1] + 1) * stretch], np.inf)
         cost = weights.fmr * self.fmr(candidates) + weights.fnmr * self.fnmr(candidates)
         best = int(np.argmin(cost))
         return Optimum(float(cost[best]), float(candidates[best]))

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from audit_core.measures.scored_trials import rising_order
 from audit_core.measures.scores import (
     CostWeights,
     Direction,
@@ -64,3 +65,12 @@ def test_a_target_is_read_as_its_decimal():
 
 def test_a_distance_of_zero_is_shown_without_a_sign():
     assert str(Direction(distance=True).shown(0.0)) == "0.0"
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_the_rising_order_sorts_scores_of_either_sign(kind):
+    drawn = np.random.default_rng(0).normal(size=500).round(1)
+    scores = np.r_[drawn, 0.0, -0.0, 1e-40, -1e-40, np.inf, -np.inf].astype(kind)
+    order = rising_order(scores)
+    assert sorted(order) == list(range(len(scores)))
+    assert np.array_equal(scores[order], np.sort(scores))

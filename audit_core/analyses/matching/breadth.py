@@ -42,6 +42,7 @@ def gap_breadths(
     sides = [side for gap in gaps for side in _sides(gap, books)]
     among = matches_among_hard(found, sides, progress)
     left = [side.rate_without(shared) for side, shared in zip(sides, among, strict=True)]
+    row_of, subject_of = roster["row"].to_numpy(), roster["subject"].array
     rows = []
     for index, gap in enumerate(gaps):
         own, other = 2 * index, 2 * index + 1
@@ -52,7 +53,7 @@ def gap_breadths(
         allowed = min(tolerance**2, np.sqrt(higher / lower) if lower else np.inf)
         side = sides[worse]
         gone = len(side.hard) > 0 and left[worse] <= allowed * left[better]
-        who = roster.iloc[side.hard_people[:_MOST_NAMED]]
+        who = side.hard_people[:_MOST_NAMED]
         rows.append(
             {
                 **{name: getattr(gap, name) for name in _FROM_GAPS},
@@ -62,8 +63,8 @@ def gap_breadths(
                 "people_with_errors": int(np.count_nonzero(side.tally.outcome)),
                 "hard_people": len(side.hard),
                 "share_of_errors": side.errors_of_hard(among[worse]) / side.tally.errors,
-                "rows": ", ".join(map(str, who["row"])),
-                "subjects": ", ".join(who["subject"]),
+                "rows": ", ".join(map(str, row_of[who])),
+                "subjects": ", ".join(subject_of.take(who)),
             }
         )
     return pd.DataFrame(rows, columns=_COLUMNS)

@@ -75,7 +75,7 @@ def _concentration(books: Books) -> pd.DataFrame:
         held = np.r_[0, np.cumsum(np.sort(tally.outcome)[::-1])] / tally.outcome.sum()
         share = np.interp(_SHARES, np.linspace(0, 1, len(held)), held)
         rows = {"metric": metric, "share_of_people": _SHARES, "share_of_errors": share}
-        parts.append(pd.DataFrame(rows).assign(people=int(tally.people)))
+        parts.append(pd.DataFrame({**rows, "people": int(tally.people)}))
     return pd.concat(parts) if parts else pd.DataFrame()
 
 
@@ -86,11 +86,13 @@ def _hard_people(books: Books, roster: pd.DataFrame, dataset: Dataset) -> pd.Dat
         assert tally.who is not None
         hard = hardest(tally, _MOST_PEOPLE)
         who = roster.iloc[tally.who[hard]]
+        cells = who["cell"].tolist()
+        groups = {cell: _group_of(cell, dataset) for cell in set(cells)}
         rows = {
             "metric": metric,
             "subject": who["subject"].to_numpy(),
             "row": who["row"].to_numpy(),
-            "group": pd.Series([_group_of(cell, dataset) for cell in who["cell"]], dtype=object),
+            "group": pd.Series([groups[cell] for cell in cells], dtype=object),
             "estimate": tally.outcome[hard] / tally.count[hard],
             "errors": tally.outcome[hard],
             "trials": tally.count[hard],

@@ -1,5 +1,7 @@
 """Summary indices of inequality, beside what equal groups would give by chance."""
 
+from typing import Any
+
 import pandas as pd
 
 from audit_core.analyses.matching.verifications import by_model, of_model
@@ -16,6 +18,10 @@ from audit_core.tasks.verification import Verification
 
 # Coverage is checked by simulation from this many people a group.
 _FIRM_PEOPLE = 30
+_APPROXIMATE = (
+    f"Where a group has under {_FIRM_PEOPLE} people, the interval is approximate and may be far "
+    "too narrow."
+)
 _ON_ONE_SCALE = ("fmr_gini", "fnmr_gini", "garbe")
 
 
@@ -40,7 +46,9 @@ def run(study: Study, progress: Progress) -> Evidence:
             high="high",
             people="people",
             caption="Small groups never measure as equal, even when they are. An index tells of a "
-            "difference only when it lies beyond the range of equal groups.",
+            "difference only when it lies beyond the range of equal groups."
+            + f" {_APPROXIMATE}"
+            * bool(table["approximate"].any()),
         ),
         Table(
             title="Every index",
@@ -66,7 +74,7 @@ def run(study: Study, progress: Progress) -> Evidence:
 
 def _indices(found: Verification, seed: int, progress: Progress) -> pd.DataFrame:
     rates = [m.name for m in (FMR, FNMR) if found.books[m.name][0].own(0).trials]
-    parts = []
+    table: list[dict[Any, Any]] = []
     for books in zip(*(found.books[metric] for metric in rates), strict=True):
         partition = books[0].partition
         if len(partition.columns) != 1:
@@ -77,15 +85,16 @@ def _indices(found: Verification, seed: int, progress: Progress) -> pd.DataFrame
         if len(groups) >= 2:
             rows = index_rows(dict(zip(rates, zip(*groups, strict=True), strict=True)), seed)
             sizes = [[tally.people for tally in own] for own in groups]
-            rows.insert(0, "attribute", partition.columns[0])
-            parts.append(
-                rows.assign(
-                    groups=len(groups),
-                    people=int(sum(map(max, sizes))),
-                    approximate=min(map(min, sizes)) < _FIRM_PEOPLE,
-                )
-            )
-    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+            basis = {
+                "groups": len(groups),
+                "people": int(sum(map(max, sizes))),
+                "approximate": min(map(min, sizes)) < _FIRM_PEOPLE,
+            }
+            table += [
+                {"attribute": partition.columns[0], **row, **basis}
+                for row in rows.to_dict("records")
+            ]
+    return pd.DataFrame(table)
 
 
 def _beside_chance(table: pd.DataFrame) -> pd.DataFrame:
@@ -117,4 +126,4 @@ def _answer(study: Study, table: pd.DataFrame) -> str:
             "Errors are spread no more unevenly than they could be by chance among equal groups: "
             f"for {top['attribute']}, {figures}."
         )
-    return of_model(study, model, text)
+    return of_model(study, model, f"{text} {_APPROXIMATE}" if top["approximate"] else text)

@@ -113,41 +113,45 @@ def _stats(found: Verification) -> Stats:
 
 
 def _drawn(table: pd.DataFrame) -> pd.DataFrame:
-    sizes = table.drop_duplicates("group")
-    kept = largest_groups(zip(sizes["group"], sizes["people"], strict=True), _MOST_CURVES)
-    return table.loc[[group in kept for group in table["group"]]]
+    """A group's rows follow one another, so it is looked up once."""
+    groups, people = table["group"].to_numpy(), table["people"].to_numpy()
+    starts = np.flatnonzero(np.append(True, groups[1:] != groups[:-1]))
+    kept = largest_groups(zip(groups[starts], people[starts], strict=True), _MOST_CURVES)
+    drawn = [group in kept for group in groups[starts]]
+    return table if all(drawn) else table.loc[np.repeat(drawn, np.diff(starts, append=len(table)))]
 
 
 def _distributions(found: Verification) -> pd.DataFrame:
     table = _drawn(found.profile.histogram)
-    return table.assign(overall=[not group for group in table["group"]])
+    return table.assign(overall=~table["group"].to_numpy().astype(bool))
 
 
 def _det(found: Verification) -> pd.DataFrame:
     curve = _drawn(found.profile.curve)
-    fnmr, fmr = (curve[curve["metric"] == m.name].reset_index(drop=True) for m in (FNMR, FMR))
-    table = pd.DataFrame(
-        {
-            "group": fnmr["group"],
-            "threshold": fnmr["threshold"],
-            "fmr": fmr["estimate"],
-            "fmr_low": fmr["low"],
-            "fmr_high": fmr["high"],
-            "fnmr": fnmr["estimate"],
-            "low": fnmr["low"],
-            "high": fnmr["high"],
-            "people": np.maximum(fnmr["people"], fmr["people"]),
-            "operating_point": fnmr["threshold"] == found.source.direction.shown(found.threshold),
-        }
-    )
+    of_fnmr = (curve["metric"] == FNMR.name).to_numpy()
+    columns = {name: curve[name].to_numpy() for name in curve.columns if name != "metric"}
+    fnmr, fmr = ({k: v[rows] for k, v in columns.items()} for rows in (of_fnmr, ~of_fnmr))
+    table = {
+        "group": fnmr["group"],
+        "threshold": fnmr["threshold"],
+        "fmr": fmr["estimate"],
+        "fmr_low": fmr["low"],
+        "fmr_high": fmr["high"],
+        "fnmr": fnmr["estimate"],
+        "low": fnmr["low"],
+        "high": fnmr["high"],
+        "people": np.maximum(fnmr["people"], fmr["people"]),
+        "operating_point": fnmr["threshold"] == found.source.direction.shown(found.threshold),
+    }
     # The ends of a curve rest on an error or two, and would stretch the axes far past the rest.
     firm = [
         (side["errors"] >= np.clip(side["trials"] / 100, 1, _FEWEST_ERRORS))
         & (side["estimate"] < 1)
         for side in (fnmr, fmr)
     ]
-    drawn = np.asarray((firm[0] & firm[1]) | table["operating_point"], dtype=bool)
-    return table.loc[drawn].dropna(subset=["fmr", "fnmr"])
+    known = ~np.isnan(table["fmr"] + table["fnmr"])
+    drawn = known & ((firm[0] & firm[1]) | table["operating_point"])
+    return pd.DataFrame({name: values[drawn] for name, values in table.items()})
 
 
 def _distribution_blocks(study: Study, found: Verification) -> list[Block]:

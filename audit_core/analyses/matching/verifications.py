@@ -18,7 +18,9 @@ def by_model(study: Study, build: Callable[[Verification], pd.DataFrame]) -> pd.
     """Each matcher's rows, under a leading `model` column."""
     frames = {model: build(found) for model, found in verifications(study).items()}
     filled = {model: frame for model, frame in frames.items() if len(frame)} or frames
-    return pd.concat(filled, names=["model"]).reset_index("model").reset_index(drop=True)
+    table = pd.concat(filled.values(), ignore_index=True)
+    table.insert(0, "model", pd.Index(list(filled)).repeat([len(f) for f in filled.values()]))
+    return table
 
 
 def of_model(study: Study, model: str, sentence: str) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from audit_core.arrays import Floats, Ints
 from audit_core.data.grouping import Partition
-from audit_core.measures.scored_trials import Scored, ScoreList, places_by_code
+from audit_core.measures.scored_trials import Scored, ScoreList, places_by_code, rising_order
 from audit_core.measures.scores import CostWeights, Roc, just_above
 from audit_core.progress import Progress
 from audit_core.tasks.matching.sampling import level_of, sample_impostors
@@ -105,12 +105,11 @@ class Impostors:
     def _stack(self, sample: Pairs, tail: Scored, trials: int) -> Scored:
         assert tail.other is not None
         size = int(np.count_nonzero(sample.rough < self.cut))
-        weight = np.ones(size + len(tail.score))
-        weight[:size] = (trials - len(tail.score)) / max(size, 1)
+        weight = np.repeat([(trials - len(tail.score)) / max(size, 1), 1], [size, len(tail.score)])
         return Scored(
             np.concatenate([self.scores.screen.similarity(sample.rough[:size]), tail.score]),
-            np.concatenate([self.person[sample.first[:size]], tail.person]),
-            np.concatenate([self.person[sample.second[:size]], tail.other]),
+            np.concatenate([self.person.take(sample.first[:size]), tail.person]),
+            np.concatenate([self.person.take(sample.second[:size]), tail.other]),
             weight,
         )
 
@@ -151,7 +150,7 @@ def score_impostors(
     scores = replace(scores, kept=list(in_batches(scores.tiles(floor, progress))), floor=floor)
     progress("Sorting the scores", 0.0)
     top = _rising(joined(list(scores.above(cut, progress))))
-    tail = ScoreList(_scored(top, screen, person), cell[top.first], cell[top.second])
+    tail = ScoreList(_scored(top, screen, person), cell.take(top.first), cell.take(top.second))
     pilot = top if pilot is None else pilot
     return Impostors(scores, person, cell, tail, cut, pilot, limits, seed)
 
@@ -164,8 +163,9 @@ def _tail_cut(pilot: Floats, trials: int, rows: int, margin: float, limits: Limi
 
 
 def _scored(rising: Pairs, screen: Screen, person: Ints) -> Scored:
-    return Scored(screen.similarity(rising.rough), person[rising.first], person[rising.second])
+    people = person.take(rising.first), person.take(rising.second)
+    return Scored(screen.similarity(rising.rough), *people)
 
 
 def _rising(pairs: Pairs) -> Pairs:
-    return pairs.select(np.argsort(pairs.rough))
+    return pairs.select(rising_order(pairs.rough))

@@ -17,6 +17,7 @@ from audit_core.tasks.matching.screens import Screen
 
 _BATCH_PAIRS = 500_000
 _HISTOGRAM_BINS = 1 << 16
+_STRIP_ROWS = 256
 
 
 class Pairs(NamedTuple):
@@ -25,12 +26,15 @@ class Pairs(NamedTuple):
     rough: Floats
 
     def select(self, keep: Bools | Ints) -> "Pairs":
-        return Pairs(self.first[keep], self.second[keep], self.rough[keep])
+        places = np.flatnonzero(keep) if keep.dtype == bool else keep
+        return Pairs(self.first.take(places), self.second.take(places), self.rough.take(places))
 
 
 def joined(parts: Sequence[Pairs]) -> Pairs:
     if not parts:
         return Pairs(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
+    if len(parts) == 1:
+        return parts[0]
     return Pairs(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
@@ -71,11 +75,25 @@ def impostor_tiles(
             progress("Scoring every pair", 1 - (1 - top.start / len(person)) ** 2)
             if person[top.start] == person[side.stop - 1]:
                 continue
-            tile = screen.tile(top, side)
-            wanted = tile >= floor
-            if person[top.stop - 1] >= person[side.start]:
-                wanted &= person[top, None] < person[side]
-            yield _gather(tile, wanted, top, side)
+            blocks = _upper_strips(top) if side is top else [(top, side)]
+            yield joined([_impostors_in(screen, person, *block, floor) for block in blocks])
+
+
+def _upper_strips(run: slice) -> list[tuple[slice, slice]]:
+    """Blocks that cover a run's pairs with itself, and little of their mirror image."""
+    return [
+        (slice(start, min(start + _STRIP_ROWS, run.stop)), slice(start, run.stop))
+        for start in range(run.start, run.stop, _STRIP_ROWS)
+    ]
+
+
+def _impostors_in(screen: Screen, person: Ints, top: slice, side: slice, floor: float) -> Pairs:
+    tile = screen.tile(top, side)
+    wanted = tile >= floor
+    # Only the first columns can hold one of the top's people, or an earlier one.
+    shared = int(np.searchsorted(person[side], person[top.stop - 1], side="right"))
+    wanted[:, :shared] &= person[top, None] < person[side][:shared]
+    return _gather(tile, wanted, top, side)
 
 
 def genuine_tiles(
@@ -98,8 +116,9 @@ def genuine_tiles(
 
 def _gather(tile: Floats, wanted: Bools, top: slice, side: slice) -> Pairs:
     flat = np.flatnonzero(wanted)
-    down, across = np.divmod(flat.astype(np.int32), tile.shape[1])
-    return Pairs(down + top.start, across + side.start, tile.ravel()[flat])
+    narrow = flat.astype(np.int32)
+    down = narrow // tile.shape[1]  # far quicker than `divmod`
+    return Pairs(down + top.start, narrow - down * tile.shape[1] + side.start, tile.take(flat))
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +137,7 @@ class PairScores:
             return
         for index, pairs in enumerate(self.kept):
             progress("Counting errors", index / len(self.kept))
-            yield pairs.select(np.flatnonzero(pairs.rough >= floor))
+            yield pairs if floor == self.floor else pairs.select(pairs.rough >= floor)
 
     def accepted(self, threshold: float, progress: Progress) -> Iterator[Pairs]:
         """The pairs whose exact score is at or above the threshold."""

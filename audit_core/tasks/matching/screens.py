@@ -76,9 +76,12 @@ class PreciseScreen(Screen):
             scores -= _squares(a)[:, None] / 2
             scores -= _squares(b) / 2
             return scores
-        a, b = self.matcher.vectors(self.rows[first]), self.matcher.vectors(self.rows[second])
+        a = self.matcher.vectors(self.rows[first])
+        b = a if second is first else self.matcher.vectors(self.rows[second])
         if self.matcher.metric == "cosine":
-            return cosines(a @ b.T, np.outer(_squares(a), _squares(b)))
+            dots = a @ b.T
+            squares = (dots.diagonal(),) * 2 if b is a else (_squares(a), _squares(b))
+            return cosines(dots, np.outer(*squares))
         return -_manhattan(a, b)
 
     def _centred(self, places: Places) -> Floats:
@@ -115,9 +118,10 @@ class FastScreen(Screen):
         )
 
     def tile(self, first: Places, second: Places) -> Floats:
-        left = self._vectors[first].copy()
+        right = self._vectors[second]
+        left = (right if second is first else self._vectors[first]).copy()
         left[:, -2:] = left[:, :-3:-1].copy()
-        return left @ self._vectors[second].T
+        return left @ right.T
 
     def rough(self, similarity: float) -> float:
         # The limits lie beyond every score and within single precision.

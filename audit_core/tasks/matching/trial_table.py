@@ -109,8 +109,11 @@ class TrialTable:
     def _by_unit_pair(self, keep: Bools | slice) -> coo_array:
         person, _, sides = self._units
         one, other = sides[0][keep], sides[1][keep]
-        places = np.minimum(one, other), np.maximum(one, other)
-        return coo_array((np.ones(len(one)), places), (len(person),) * 2).tocsr().tocoo()
+        units = len(person)
+        key_type = np.int32 if units**2 < 2**31 else np.int64  # narrow keys sort faster
+        keys = np.minimum(one, other, dtype=key_type) * units + np.maximum(one, other)
+        pairs, trials = np.unique(keys, return_counts=True)
+        return coo_array((trials.astype(float), np.divmod(pairs, max(units, 1))), (units, units))
 
 
 def _assumptions(dataset: Dataset) -> list[Finding]:

@@ -181,3 +181,12 @@ def test_small_tables_at_any_threshold_give_strict_json(people, captures, thresh
     rows = people * captures
     trials = [r["trials"] for r in result["tables"]["rates"] if r["metric"] == "eer"]
     assert trials[0] == rows * (rows - 1) / 2
+
+
+@pytest.mark.parametrize(("people", "approximate"), [(30, True), (120, False)])
+def test_indices_of_groups_under_thirty_people_are_marked_approximate(people, approximate):
+    audit = audit_of(faces(people, 4), subject="id", groups=["site"], target_fmr=0.01)
+    section = next(s.evidence for s in audit.sections if s.name == "indices")
+    assert set(audit.tables["indices"]["approximate"]) == {approximate}
+    assert ("approximate" in section.answer) == approximate
+    assert ("approximate" in section.blocks[0].caption) == approximate
