@@ -35,8 +35,9 @@ class CrossTally:
             self._squared = np.outer(*(squares.sum(axis=0),) * 2) - squares.T @ squares
         else:
             self._enter(self._count, trials.count)
-            sides = tuple(self._place[side] for side in trials.count.coords)
-            squared = coo_array((trials.count.data**2.0, sides), (width, width)).toarray()
+            one, other = (self._place.take(side) for side in trials.count.coords)
+            squared = np.bincount(one * width + other, trials.count.data**2.0, width**2)
+            squared = squared.reshape(width, width)
             self._squared = squared + squared.T
 
     def add_errors(self, errors: coo_array) -> None:
@@ -58,17 +59,18 @@ class CrossTally:
                 tally = Tally(errors, count, pairs=PairSums(self._squared[one, other]))
                 rows.append((self._groups[one], self._groups[other], tally.errors, tally.trials))
                 estimates.append(rate_estimate(tally))
-        frame = pd.DataFrame(rows, columns=["group", "other", "errors", "trials"])
+        names = ["group", "other", "errors", "trials"]
         if not rows:
-            return frame
+            return pd.DataFrame(columns=names)
         found = Estimate.stack(estimates)
         low, high = found.limits()
-        return frame.assign(
-            estimate=found.value, low=low, high=high, people=found.people.astype(int)
+        counts = dict(zip(names, zip(*rows, strict=True), strict=True))
+        people = found.people.astype(int)
+        return pd.DataFrame(
+            {**counts, "estimate": found.value, "low": low, "high": high, "people": people}
         )
 
     def _enter(self, sums: Floats, pairs: coo_array) -> None:
         for one, other in (pairs.coords, pairs.coords[::-1]):
-            np.add.at(
-                sums.ravel(), self._member[one] * self._width + self._place[other], pairs.data
-            )
+            places = (self._member * self._width).take(one) + self._place.take(other)
+            np.add.at(sums.ravel(), places, pairs.data)

@@ -100,7 +100,9 @@ def index_rows(tallies: Mapping[str, Sequence[Tally]], seed: int) -> pd.DataFram
     simulations = {}
     for metric, groups in tallies.items():
         luck = shared + np.sqrt(1 - link) * random.normal(size=shared.shape)
-        simulations[metric] = _simulate(groups, luck.argsort(axis=0).argsort(axis=0), random)
+        ranks = np.empty(luck.shape, dtype=np.intp)
+        ranks[luck.argsort(axis=0), np.arange(len(link))] = np.arange(_DRAWS)[:, None]
+        simulations[metric] = _simulate(groups, ranks, random)
     return pd.DataFrame(
         [_row(index, simulations) for index in INDICES if set(index.metrics) <= set(tallies)]
     )

@@ -1,6 +1,7 @@
 """One group's FMR and FNMR at many thresholds, and its EER and minimum cost, with limits."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,13 +11,14 @@ from scipy.special import ndtr, ndtri
 from audit_core.arrays import Floats, Ints, Numbers
 from audit_core.measures.scored_trials import Scored
 from audit_core.measures.scores import CostWeights, Optimum, Roc, crossing, just_above
-from audit_core.stats.intervals import Tally, correlation, rate_estimate
+from audit_core.stats.intervals import PairSums, Tally, correlation, rate_estimate
 
 # Beyond this, people are dealt into that many clusters. Clusters are as independent as people
 # are, and so many give the variance to a few percent, in memory that does not grow.
 _MOST_CLUSTERS = 2048
 _OWN_GRID_POINTS = 36
 _BATCH_TRIALS = 1 << 20
+_WIDE = 200  # from here, adding whole rows is quicker than `cumsum` down each column
 
 
 class Limited(NamedTuple):
@@ -38,13 +40,14 @@ class Side:
 
 @dataclass(frozen=True, eq=False)
 class RateCurve:
-    tally: Tally  # thresholds × people
+    tally: Tally  # cuts × people; thresholds with no score between them make one cut
+    cut: Ints  # of each threshold
     estimate: Floats
     low: Floats
     high: Floats
 
     def at(self, place: int) -> Tally:
-        return replace(self.tally, outcome=self.tally.outcome[place])
+        return replace(self.tally, outcome=self.tally.outcome[self.cut[place]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,33 +117,40 @@ def _clusters(sides: list[Ints]) -> tuple[list[Ints], int]:
 def _rate_curve(
     side: Side, clusters: list[Ints], width: int, grid: Floats, accepted: bool
 ) -> RateCurve:
-    below = _trials_below(side.scored, clusters, width, grid)
+    ends = side.scored.score.searchsorted(grid)
+    new = np.concatenate([[True], ends[1:] != ends[:-1]])
+    cut = new.cumsum() - 1
+    below = _trials_below(side.scored, clusters, width, ends[new])
     outcome = below[-1] - below[:-1] if accepted else below[:-1]
-    tally = Tally(outcome, below[-1], pairs=side.tally.pairs, who=np.arange(width))
-    if tally.pairs is not None:
-        tally = replace(tally, pairs=replace(tally.pairs, errors_squared=None))
+    pairs = side.tally.pairs and PairSums(side.tally.pairs.trials_squared)
+    tally = Tally(outcome, below[-1], pairs=pairs, who=np.arange(width))
 
     found = rate_estimate(tally)
     # Without errors the limit rests on the number of people or pairs, not on that of clusters.
     flawless = rate_estimate(replace(side.tally, outcome=np.zeros_like(side.tally.outcome)))
     found = replace(found, size=np.where(found.variance > 0, found.size, flawless.size))
-    return RateCurve(tally, found.value, *found.limits())
+    low, high = found.limits()
+    return RateCurve(tally, cut, found.value[cut], low[cut], high[cut])
 
 
-def _trials_below(scored: Scored, clusters: list[Ints], width: int, grid: Floats) -> Numbers:
-    """Thresholds × clusters, with one more row for all the trials."""
-    edges = np.concatenate([[0], scored.score.searchsorted(grid), [len(scored.score)]])
+def _trials_below(scored: Scored, clusters: list[Ints], width: int, cuts: Ints) -> Numbers:
+    """Cuts (places among the scores) × clusters, with one more row for all the trials."""
+    edges = np.concatenate([[0], cuts, [len(scored.score)]])
     ends = edges[1:]
     between = np.zeros(len(ends) * width)
     for start in range(0, len(scored.score), _BATCH_TRIALS):
         part = slice(start, start + _BATCH_TRIALS)
-        inside = edges.clip(part.start, part.stop)
+        inside = np.minimum(np.maximum(edges, part.start), part.stop)
         step = np.repeat(np.arange(len(ends)) * width, inside[1:] - inside[:-1])
         weight = None if scored.weight is None else scored.weight[part]
         for cluster in clusters:
             between += np.bincount(step + cluster[part], weight, len(between))
     below = between.reshape(len(ends), width)
-    return np.cumsum(below, axis=0, out=below)
+    if width < _WIDE:
+        return np.cumsum(below, axis=0, out=below)
+    for earlier, row in pairwise(below):
+        row += earlier
+    return below
 
 
 def _equal_error(fnmr: RateCurve, fmr: RateCurve, grid: Floats, equal: Optimum) -> Limited:

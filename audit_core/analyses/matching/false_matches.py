@@ -1,9 +1,13 @@
 """The false match rate of every group against every other."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from audit_core.analyses.matching.verifications import by_model, of_model
+from audit_core.arrays import Ints
 from audit_core.errors import NotApplicableError
 from audit_core.measures.cross_rates import CrossTally
 from audit_core.measures.estimates import rate_rows
@@ -19,6 +23,8 @@ from audit_core.tasks.verification import Verification
 
 _MOST_GROUPS = 20
 _COLUMNS = ["group", "other", "estimate", "low", "high", "errors", "trials", "people"]
+
+_Columns = dict[str, NDArray[Any]]
 
 
 def run(study: Study, progress: Progress) -> Evidence:
@@ -62,7 +68,7 @@ def run(study: Study, progress: Progress) -> Evidence:
 def _matrices(found: Verification, progress: Progress) -> pd.DataFrame:
     trials, books = found.trials[FMR.name], found.books[FMR.name][1:]
     assert isinstance(trials, PairTrials)
-    own = [rate_rows(FMR, [ledger]) for ledger in books]
+    own = [_columns(rate_rows(FMR, [ledger])) for ledger in books]
     chosen = [np.sort(np.argsort(-rows["people"], kind="stable")[:_MOST_GROUPS]) for rows in own]
     tallies = [
         CrossTally(trials, ledger.partition, places.tolist())
@@ -72,19 +78,25 @@ def _matrices(found: Verification, progress: Progress) -> pd.DataFrame:
         for tally in tallies:
             tally.add_errors(errors)
     parts = [
-        _matrix(rows.iloc[places], tally.mixed_rows())
+        part
         for rows, places, tally in zip(own, chosen, tallies, strict=True)
+        for part in _matrix(rows, places, _columns(tally.mixed_rows()))
     ]
-    return pd.concat(parts, ignore_index=True)
+    return pd.DataFrame({name: np.concatenate([p[name] for p in parts]) for name in _COLUMNS})
 
 
-def _matrix(own: pd.DataFrame, mixed: pd.DataFrame) -> pd.DataFrame:
+def _columns(frame: pd.DataFrame) -> _Columns:
+    return {name: frame[name].to_numpy() for name in _COLUMNS if name in frame}
+
+
+def _matrix(own: _Columns, chosen: Ints, mixed: _Columns) -> list[_Columns]:
     """Both halves, in the order of the groups. A cell without trials has no row."""
-    parts = [own[own["trials"] > 0].assign(other=lambda rows: rows["group"])]
-    if len(mixed):
-        parts += [mixed, mixed.rename(columns={"group": "other", "other": "group"})]
+    met = chosen[own["trials"][chosen] > 0]
     # The diagonal comes first, so that both axes meet the groups in one order.
-    return pd.concat(parts, ignore_index=True)[_COLUMNS]
+    parts = [{name: values[met] for name, values in own.items()} | {"other": own["group"][met]}]
+    if len(mixed["group"]):
+        parts += [mixed, mixed | {"group": mixed["other"], "other": mixed["group"]}]
+    return parts
 
 
 def _answer(found: Verification) -> str:

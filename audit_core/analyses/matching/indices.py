@@ -1,5 +1,7 @@
 """Summary indices of inequality, beside what equal groups would give by chance."""
 
+from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import pandas as pd
@@ -68,8 +70,10 @@ def run(study: Study, progress: Progress) -> Evidence:
             "intervals are approximate.",
         ),
     ]
-    tables = {"indices": table, "indices_chance": _beside_chance(table)}
-    return Evidence(_answer(study, table), blocks=blocks, tables=tables)
+    on_one_scale = table["index"].isin(_ON_ONE_SCALE)
+    drawn = list(compress(table.itertuples(), on_one_scale))
+    tables = {"indices": table, "indices_chance": _beside_chance(drawn)}
+    return Evidence(_answer(study, drawn), blocks=blocks, tables=tables)
 
 
 def _indices(found: Verification, seed: int, progress: Progress) -> pd.DataFrame:
@@ -97,21 +101,25 @@ def _indices(found: Verification, seed: int, progress: Progress) -> pd.DataFrame
     return pd.DataFrame(table)
 
 
-def _beside_chance(table: pd.DataFrame) -> pd.DataFrame:
-    seen = table[table["index"].isin(_ON_ONE_SCALE)]
-    chance = seen.assign(estimate=seen["chance"], low=seen["chance_low"], high=seen["chance_high"])
-    both = pd.concat([seen.assign(groups="as measured"), chance.assign(groups="equal, by chance")])
+def _beside_chance(drawn: Sequence[Any]) -> pd.DataFrame:
+    both = [
+        (row.model, row.attribute, row.title, groups, *figures, row.people)
+        for row in drawn
+        for groups, figures in (
+            ("as measured", (row.estimate, row.low, row.high)),
+            ("equal, by chance", (row.chance, row.chance_low, row.chance_high)),
+        )
+    ]
     columns = ["model", "attribute", "title", "groups", "estimate", "low", "high", "people"]
-    return both.sort_index(kind="stable")[columns].reset_index(drop=True)
+    return pd.DataFrame(both, columns=columns)
 
 
-def _answer(study: Study, table: pd.DataFrame) -> str:
-    model = table["model"].iloc[0]
-    rows = table[(table["model"] == model) & table["index"].isin(_ON_ONE_SCALE)]
-    rows = rows.dropna(subset="estimate")
-    if rows.empty:
+def _answer(study: Study, drawn: Sequence[Any]) -> str:
+    model = drawn[0].model
+    rows = [row for row in drawn if row.model == model and pd.notna(row.estimate)]
+    if not rows:
         return of_model(study, model, "No group made an error, so the indices are undefined.")
-    top = rows.iloc[int((rows["estimate"] - rows["chance_high"]).argmax())]
+    top = max(rows, key=lambda row: row.estimate - row.chance_high)._asdict()
     figures = (
         f"{top['title']} is {number(top['estimate'])} ({span(top['low'], top['high'], 'number')}), "
         f"where equal groups would give {span(top['chance_low'], top['chance_high'], 'number')}"

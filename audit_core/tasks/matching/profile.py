@@ -137,7 +137,7 @@ def _stacked(parts: Sequence[Columns]) -> pd.DataFrame:
         {
             name: np.concatenate([part[name] for part in parts])
             if isinstance(value, np.ndarray)
-            else pd.Series([part[name] for part in parts]).repeat(length).to_numpy()
+            else pd.Series([part[name] for part in parts]).array.repeat(length)
             for name, value in parts[0].items()
         }
     )

@@ -1,6 +1,7 @@
 """Scores read from a table with one trial a row."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 
@@ -36,8 +37,10 @@ class TrialTable:
         self._impostor_rows = np.flatnonzero((dataset.label != 1) & ~self._failed)
         self.genuine_trials = len(self._genuine_rows)
         self.impostor_trials = len(self._impostor_rows)
-        self._genuine = self._listed(self._genuine_rows, two_sided=False)
-        self._impostor = self._listed(self._impostor_rows, two_sided=True)
+        with ThreadPoolExecutor(1) as pool:  # sorting releases the GIL
+            genuine = pool.submit(self._listed, self._genuine_rows, two_sided=False)
+            self._impostor = self._listed(self._impostor_rows, two_sided=True)
+            self._genuine = genuine.result()
         self.findings: Sequence[Finding] = _assumptions(dataset)
 
     def by_group(
@@ -76,7 +79,7 @@ class TrialTable:
 
         def rising(codes: Ints) -> Ints:
             # Narrow codes are quicker to shuffle, here and for every group.
-            return codes[rows].astype(np.int32).take(order)
+            return codes.take(rows).astype(np.int32).take(order)
 
         trials = Scored(score.take(order), rising(dataset.person))
         if not two_sided or dataset.other_person is None:
@@ -99,7 +102,9 @@ class TrialTable:
         assert dataset.other_person is not None
         person = np.concatenate([dataset.person[rows], dataset.other_person[rows]])
         cell = np.concatenate([dataset.cell[rows], self._other_cell[rows]])
-        unit, keys = pd.factorize(person.astype(np.int64) * cells + cell)
+        unit, keys = pd.factorize(
+            person.astype(np.int64, copy=False) * cells + cell, size_hint=dataset.people
+        )
         return keys // cells, keys % cells, unit.astype(np.int32).reshape(2, -1)
 
     @cached_property
