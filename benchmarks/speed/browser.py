@@ -11,11 +11,11 @@ from playwright.sync_api import sync_playwright
 
 from tests.pages.tabs import Tab
 
-PATIENCE_MS = 600_000
+PATIENCE_MS = 120_000
 _SAMPLE_SECONDS = 0.02
 _COUNT_RUNS = """window.finishedRuns = 0;
 new MutationObserver(changes => {
-  window.finishedRuns += changes.filter(change => change.oldValue === "running").length;
+  window.finishedRuns += changes.filter(change => change.oldValue !== "notRunning").length;
 }).observe(document, {
   subtree: true, attributeOldValue: true, attributeFilter: ["data-test-script-state"]
 });"""
@@ -52,7 +52,9 @@ class TimedTab(Tab):
 
     def seconds_until(self, title, action):
         """From `action` until that page is drawn. Checked on every frame; `expect` backs off."""
-        runs = self.page.evaluate("window.finishedRuns")
+        # A quick run may never show as running, so a new title is proof enough that one ended.
+        same_page = self.page.locator("h1").first.inner_text().strip() == title
+        runs = self.page.evaluate("window.finishedRuns") if same_page else -1
         start = time.perf_counter()
         action()
         self.page.wait_for_function(_DRAWN, arg=[title, runs])

@@ -61,18 +61,20 @@ def leave_one_out(task, shape, seed, scale):
     return work
 
 
-def audit_script(path):
-    """pandas, scikit-learn and fairlearn. Plain `GroupKFold` spares it the slow stratified one."""
+def audit_script(path, stratified):
+    """pandas, scikit-learn and fairlearn. Without stratified folds it does less than an audit."""
     from sklearn.linear_model import LogisticRegression
-    from sklearn.model_selection import GroupKFold, cross_val_predict
+    from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, cross_val_predict
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
+
+    folds = StratifiedGroupKFold(5) if stratified else GroupKFold(5)
 
     def work():
         frame = pd.read_csv(path)
         model = make_pipeline(StandardScaler(), LogisticRegression())
         guess = cross_val_predict(
-            model, _features(frame), frame["label"], groups=frame["subject"], cv=GroupKFold(5)
+            model, _features(frame), frame["label"], groups=frame["subject"], cv=folds
         )
         return _metric_frame(frame["label"], guess, frame["site"])
 

@@ -78,11 +78,11 @@ def _large_table(seed, folder):
     roles = apart(write_csv, "classify", Shape(100_000, features=128), seed, path)
     ours, peer = measure(work.read, path), measure(peers.read_csv, path)
     _report("Reading a 100,000 × 131 CSV", ours, "pandas.read_csv", peer, 0.5, ours.idle_mb + 500)
-    ours, peer = measure(work.audit_source, path, roles), measure(peers.audit_script, path)
-    _report(
-        "That CSV to a finished audit",
-        *(ours, "pandas, scikit-learn, fairlearn", peer, 3, 1000, "error"),
-    )
+    ours = measure(work.audit_source, path, roles)
+    for stratified in (True, False):
+        name = f"pandas, scikit-learn, fairlearn; {'stratified' if stratified else 'plain'} folds"
+        peer = measure(peers.audit_script, path, stratified)
+        _report("That CSV to a finished audit", ours, name, peer, 3, 1000, "error")
 
 
 def _matching(seed, folder):

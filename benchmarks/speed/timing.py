@@ -11,7 +11,7 @@ from multiprocessing import get_context
 
 _BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
 _MOST_RUNS = 5
-_ENOUGH_SECONDS = 4
+_ENOUGH_SECONDS = 2
 
 
 @dataclass(frozen=True)
