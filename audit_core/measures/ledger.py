@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -28,8 +29,7 @@ class Ledger:
     pair_sums: Floats | None = None  # groups × (Σn², Σe², Σe·n), for impostor trials
 
     def own(self, group: int) -> Tally:
-        entries = slice(*self._by_group.indptr[group : group + 2])
-        return self._tally(self._by_group.indices[entries], self._by_group.data[entries], [group])
+        return self._own[group]
 
     def sides(self, group: int, against: int | None, one_mix: bool) -> tuple[Tally, Tally]:
         """A group and another one, or everyone else; with `one_mix`, weighted to equal strata."""
@@ -42,11 +42,14 @@ class Ledger:
             return self._pooled(np.array([group]), mix), self._pooled(others, mix)
         return self.own(group), self.own(others[0]) if len(others) == 1 else self._pooled(others)
 
-    def by_stratum(self, group: int) -> tuple[csr_array, Floats | None]:
-        """The group's trials as its people × strata, and the people that each row stands for."""
-        block = self._by_column[:, group * self.strata : (group + 1) * self.strata]
-        who = self.own(group).who
-        return block.imag.tocsr()[who], None if self.copies is None else self.copies[who]
+    def by_stratum(self, group: int) -> csr_array:
+        """The group's trials as strata × the people of its own tally."""
+        sums, who = self._by_column, self.own(group).who
+        assert who is not None
+        starts = sums.indptr[group * self.strata : (group + 1) * self.strata + 1]
+        entries = slice(starts[0], starts[-1])
+        parts = sums.data.imag[entries], who.searchsorted(sums.indices[entries]), starts - starts[0]
+        return csr_array(parts, (self.strata, len(who)))
 
     def expected(self) -> Floats:
         """Each group's rate if it differed from everyone in its mix of strata alone."""
@@ -60,7 +63,17 @@ class Ledger:
         return bool(np.bincount(self._by_group.indices).max(initial=0) > 1)
 
     @cached_property
+    def _own(self) -> list[Tally]:
+        sums = self._by_group
+        return [
+            self._tally(sums.indices[start:end], sums.data[start:end], [group])
+            for group, (start, end) in enumerate(pairwise(sums.indptr))
+        ]
+
+    @cached_property
     def _by_group(self) -> csc_array:
+        if self.strata == 1:
+            return self._by_column
         group_of_column = np.repeat(np.arange(len(self.partition.groups)), self.strata)
         return _merge_columns(self.sums, group_of_column).tocsc()
 

@@ -30,9 +30,10 @@ def sweep(
     groups, figures = [], []
     for ledger in ledgers(banded, grouping):
         for index, group in enumerate(ledger.partition.groups):
-            counts, copies = ledger.by_stratum(index)
-            count = counts.sum(axis=1)
-            by_band = counts.T.toarray() if len(count) * len(is_error) < _DENSE_CELLS else counts.T
+            by_band, own = ledger.by_stratum(index), ledger.own(index)
+            count, copies = own.count, own.copies
+            if len(count) * len(is_error) < _DENSE_CELLS:
+                by_band = by_band.toarray()
             batches = 1 + len(count) * len(cuts) // _CELLS_AT_ONCE
             for batch in np.array_split(is_error, min(batches, len(cuts)), axis=1):
                 tally = Tally(batch.T @ by_band, count, copies)

@@ -6,7 +6,7 @@ from typing import cast
 import streamlit as st
 
 from audit_core.audit import Audit
-from pages._ui import faults, host, login, navigation, status, text
+from pages._ui import faults, host, login, memory, navigation, status, text
 from pages._ui.workspace import Workspace
 
 _ASSETS = Path(__file__).parent
@@ -80,6 +80,7 @@ def clear() -> None:
     st.session_state.clear()
     host.release_uploads()
     host.release_downloads()
+    memory.give_back()
 
 
 def _dress() -> None:

@@ -23,6 +23,7 @@ def test_a_port_in_use_is_refused_naming_the_option():
 def test_the_settings_beside_the_app_are_the_safe_ones():
     settings = tomllib.loads((APP.parent / ".streamlit" / "config.toml").read_text())
     assert settings["browser"]["gatherUsageStats"] is False
+    assert settings["runner"]["postScriptGC"] is False
     assert settings["client"]["showErrorDetails"] == "none"
     assert settings["server"]["showEmailPrompt"] is False
     assert settings["server"]["maxUploadSize"] * MEGABYTE == MAX_UPLOAD_BYTES

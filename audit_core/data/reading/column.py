@@ -113,7 +113,7 @@ class ArrowColumn:
     def _parsed(self) -> Parsed:
         cells = self.cells
         if _is_numeric(cells):
-            return finite(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+            return finite(np.asarray(cells.to_numpy(zero_copy_only=False), dtype=np.float64))
         if pa.types.is_dictionary(cells.type):
             cells = whole(cells)
             codes = cells.indices.fill_null(-1).to_numpy()

@@ -1,5 +1,7 @@
 """Tables whose columns already have types: DataFrames and Parquet files."""
 
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,8 @@ from audit_core.data.reading.column import as_text, widened
 from audit_core.data.reading.grid import Grid, check_size
 from audit_core.data.reading.vectors import is_list
 
+_BLOCK_COLUMNS = 16
+
 
 def frame_grid(frame: pd.DataFrame) -> Grid:
     """A named index counts as a column."""
@@ -23,11 +27,10 @@ def frame_grid(frame: pd.DataFrame) -> Grid:
         for level, name in enumerate(index.names)
         if name is not None and name not in frame.columns
     ]
-    columns: list[tuple[Any, Any]] = [*levels, *frame.items()]
     return Grid(
         source,
-        [_heading(name) for name, _ in columns],
-        [_series_cells(series) for _, series in columns],
+        [_heading(name) for name in (*(name for name, _ in levels), *frame.columns.tolist())],
+        [_series_cells(values) for values in (*(values for _, values in levels), *_columns(frame))],
         {"format": "DataFrame"},
         positional=True,
     )
@@ -42,7 +45,7 @@ def plain_cells(cells: Cells) -> Cells:
     if is_text(cells) or pa.types.is_integer(kind) or pa.types.is_float64(kind):
         return cells
     if pa.types.is_floating(kind):
-        return widened(cells.cast(pa.float32()))
+        return widened(cells if pa.types.is_float32(kind) else cells.cast(pa.float32()))
     if pa.types.is_boolean(kind):
         return pa.DictionaryArray.from_arrays(whole(cells).cast(pa.int8()), ["False", "True"])
     if pa.types.is_dictionary(kind):
@@ -60,6 +63,20 @@ def plain_cells(cells: Cells) -> Cells:
         return _printed(cells.to_pylist())
 
 
+def _columns(frame: pd.DataFrame) -> Iterator[Any]:
+    """Runs of floats come as rows of one array: a Series for each costs more than its values."""
+    start = 0
+    for dtype, run in groupby(frame.dtypes.tolist()):
+        stop = start + len(list(run))
+        if stop - start > _BLOCK_COLUMNS and isinstance(dtype, np.dtype) and dtype.kind == "f":
+            for first in range(start, stop, _BLOCK_COLUMNS):
+                block = frame.iloc[:, first : min(first + _BLOCK_COLUMNS, stop)]
+                yield from np.ascontiguousarray(block.to_numpy().T)
+        else:
+            yield from (frame.iloc[:, position] for position in range(start, stop))
+        start = stop
+
+
 def _heading(name: Any) -> str:
     parts = name if isinstance(name, tuple) else (name,)
     return "_".join(str(part) for part in parts if part is not None and str(part))
@@ -71,7 +88,7 @@ def _series_cells(series: Any) -> Cells:
         return _coded(pa.array(codes, mask=codes < 0), _series_cells(series.dtype.categories))
     plain_numbers = isinstance(series.dtype, np.dtype) and series.dtype.kind in "fiu"
     if plain_numbers or isinstance(series.dtype, pd.SparseDtype):
-        series = series.to_numpy()  # Arrow takes an array several times faster than a Series
+        series = np.asarray(series)  # Arrow takes an array several times faster than a Series
     try:
         return plain_cells(pa.array(series, from_pandas=True))
     except (pa.ArrowException, OverflowError, TypeError):
