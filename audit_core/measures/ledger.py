@@ -124,10 +124,8 @@ def ledgers(trials: AnyTrials, grouping: Grouping, by_person: bool = False) -> I
     entries = _Entries(trials.person, column, trials.outcome, trials.count, None)
     if not by_person and _few_outcomes(trials):
         entries = _merge_lone_entries(entries)
-    values = np.empty(len(entries.row), dtype=complex)
-    values.real, values.imag = entries.outcome, entries.count
     rows = int(entries.row.max(initial=0)) + 1 if entries.copies is None else len(entries.copies)
-    sums = csr_array((values, (entries.row, entries.column)), (rows, grouping.cells * strata))
+    sums = _summed(entries, rows, grouping.cells * strata)
     for partition in grouping.partitions:
         target = (partition.of_cell[:, None] * strata + np.arange(strata)).ravel()
         yield Ledger(partition, _merge_columns(sums, target), strata, entries.copies)
@@ -140,6 +138,19 @@ class _Entries:
     outcome: Numbers
     count: Numbers
     copies: Floats | None
+
+
+def _summed(entries: _Entries, rows: int, columns: int) -> csr_array:
+    if rows * columns > 2 * len(entries.row):
+        values = entries.outcome + 1j * entries.count
+        return csr_array((values, (entries.row, entries.column)), (rows, columns))
+    # With many entries a person, counting into a full table is quicker than sorting them.
+    key = entries.row.astype(np.intp, copy=False) * columns + entries.column
+    outcome, count = (np.bincount(key, each) for each in (entries.outcome, entries.count))
+    filled = np.flatnonzero(count > 0)
+    starts = filled.searchsorted(np.arange(rows + 1) * columns)
+    values = outcome[filled] + 1j * count[filled]
+    return csr_array((values, filled % columns, starts), (rows, columns))
 
 
 def _few_outcomes(trials: Trials) -> bool:
