@@ -119,7 +119,7 @@ def _answer(gaps: list[Row]) -> str:
         if row["verdict"] == GAP:
             metric = METRICS[row["metric"]].title + (f" of {row['model']}" if several else "")
             claims.setdefault(metric, []).append(row)
-    sentences = []
+    metrics_by_claim: dict[str, list[str]] = {}
     for metric, rows in claims.items():
         worse = [row for row in rows if row["worse"] and not row["extremes"]]
         extreme = next((row for row in rows if row["extremes"]), None)
@@ -129,7 +129,10 @@ def _answer(gaps: list[Row]) -> str:
             who = f"between {extreme['group'].name} and {extreme['against'].name}"
         else:
             who = f"in favour of {names(rows)}"
-        sentences.append(f"In the {metric}, a gap is proved {who}.")
+        metrics_by_claim.setdefault(who, []).append(metric)
+    sentences = [
+        f"In the {listed(m)}, a gap is proved {who}." for who, m in metrics_by_claim.items()
+    ]
     if sentences:
         more = len(sentences) > _MOST_CLAIMS
         return " ".join(sentences[:_MOST_CLAIMS]) + " The findings list more." * more
