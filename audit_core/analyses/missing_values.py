@@ -1,6 +1,7 @@
 """Whose rows have empty cells."""
 
 from collections.abc import Iterator
+from heapq import nlargest
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from audit_core.data.dataset import Dataset
 from audit_core.group import MISSING
 from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence, Finding
+from audit_core.results.tables import Columns, stacked
 from audit_core.results.wording import counted, people, percent
 from audit_core.stats.verdicts import FEWEST_PEOPLE
 
@@ -28,11 +30,12 @@ def missing_evidence(data: Dataset, counts: list[Counts]) -> Evidence:
         for a in data.attributes
         if MISSING in a.values
     }
-    columns = pd.DataFrame(list(by_column.items()), columns=["column", "empty_cells"])
-    columns = columns.astype({"empty_cells": int})
-    columns = columns[columns["empty_cells"] > 0].nlargest(_MOST_COLUMNS, "empty_cells")
-    columns = columns.assign(share=columns["empty_cells"] / data.rows).reset_index(drop=True)
-    groups = pd.concat([_by_group(data, c, by_row) for c in counts], ignore_index=True)
+    names = nlargest(_MOST_COLUMNS, filter(by_column.get, by_column), key=by_column.__getitem__)
+    empty = np.array([by_column[name] for name in names], dtype=int)
+    columns = pd.DataFrame(
+        {"column": pd.array(names, dtype="str"), "empty_cells": empty, "share": empty / data.rows}
+    )
+    groups = stacked([_by_group(data, c, by_row) for c in counts])
     blocks: list[Block] = []
     if by_row.any():
         blocks += _group_blocks("score" if data.features is None else "feature")
@@ -67,7 +70,7 @@ def _empty_cells(data: Dataset) -> tuple[dict[str, int], Ints]:
     return by_column, by_row
 
 
-def _by_group(data: Dataset, counts: Counts, by_row: Ints) -> pd.DataFrame:
+def _by_group(data: Dataset, counts: Counts, by_row: Ints) -> Columns:
     partition, incomplete = counts.partition, np.flatnonzero(by_row)
     size = len(partition.groups)
     rows = counts.rows
@@ -75,16 +78,14 @@ def _by_group(data: Dataset, counts: Counts, by_row: Ints) -> pd.DataFrame:
         rows = np.bincount(partition.of_cell[data.cell], minlength=size)
     group = partition.of_cell[data.cell[incomplete]]
     found = np.bincount(group, minlength=size)
-    return pd.DataFrame(
-        {
-            "group": partition.groups,
-            "people": counts.people,
-            "rows": rows,
-            "incomplete_rows": found,
-            "share": found / np.where(rows > 0, rows, np.nan),
-            "empty_cells": np.bincount(group, by_row[incomplete], size).astype(np.intp),
-        }
-    )
+    return {
+        "group": partition.groups,
+        "people": counts.people,
+        "rows": rows,
+        "incomplete_rows": found,
+        "share": found / np.where(rows > 0, rows, np.nan),
+        "empty_cells": np.bincount(group, by_row[incomplete], size).astype(np.intp),
+    }
 
 
 def _group_blocks(what: str) -> list[Block]:

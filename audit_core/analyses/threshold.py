@@ -1,5 +1,6 @@
 """Every group's two errors at each threshold, worked out once so that a slider needs no data."""
 
+from collections.abc import Iterator
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -14,6 +15,7 @@ from audit_core.measures.trials import Trials
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Chart
 from audit_core.results.section import Evidence
+from audit_core.results.tables import Columns, columns_of, records, stacked
 from audit_core.results.wording import number, percent
 from audit_core.tasks.evaluation import Evaluation
 from audit_core.tasks.predictions import Predictions, true_labels
@@ -55,7 +57,7 @@ def run(study: Study, progress: Progress) -> Evidence:
             people="people",
             caption="Bands are 95% intervals; a marker shows the audit's threshold.",
         )
-        for metric in dict.fromkeys(curve["metric"])
+        for metric in curve["metric"].unique().tolist()
     ]
     return Evidence(_answer(study, curve), blocks=blocks, tables={"threshold_curve": curve})
 
@@ -64,14 +66,16 @@ def threshold_curves(study: Study) -> pd.DataFrame | None:
     """For every model that has scores."""
 
     def compute() -> pd.DataFrame | None:
-        curves = []
-        for evaluation in study.evaluations:
-            curve = _curve(study.dataset, evaluation)
-            if curve is not None and len(curve):
-                operating = curve["threshold"] == _operating_threshold(evaluation)
-                named = curve.assign(model=evaluation.model, operating=operating)
-                curves.append(named[["model", *curve.columns, "operating"]])
-        return pd.concat(curves, ignore_index=True) if curves else None
+        parts = [
+            {
+                "model": evaluation.model,
+                **part,
+                "operating": part["threshold"] == _operating_threshold(evaluation),
+            }
+            for evaluation in study.evaluations
+            for part in _curve(study.dataset, evaluation)
+        ]
+        return stacked(parts) if parts else None
 
     return study.shared("threshold_curves", compute)
 
@@ -82,12 +86,14 @@ def _operating_threshold(evaluation: Evaluation) -> float:
     return chosen[len(chosen) // 2] if chosen else np.nan
 
 
-def _curve(dataset: Dataset, evaluation: Evaluation) -> pd.DataFrame | None:
+def _curve(dataset: Dataset, evaluation: Evaluation) -> Iterator[Columns]:
     made = evaluation.detail
     if isinstance(made, Matcher):
-        return made.threshold_curve(dataset)
+        if len(curve := made.threshold_curve(dataset)):
+            yield columns_of(curve)
+        return
     if not isinstance(made, Predictions) or made.score is None or len(dataset.classes) != 2:
-        return None
+        return
     shares = np.linspace(0, 1, _QUANTILES)
     grid = np.quantile(made.score, shares, method="nearest")
     if made.probabilities is not None and made.sign > 0:
@@ -100,34 +106,30 @@ def _curve(dataset: Dataset, evaluation: Evaluation) -> pd.DataFrame | None:
     grid = np.r_[grid, made.sign * _operating_threshold(evaluation)]
     grid = np.unique(grid[np.isfinite(grid)])
 
-    positive, grouping = (
-        true_labels(dataset, made.row) == 1,
-        dataset.grouping.without_intersections(),
-    )
-    curves = []
+    positive = true_labels(dataset, made.row) == 1
+    grouping = dataset.grouping.without_intersections()
     for metric, side in ((FALSE_POSITIVE_RATE, ~positive), (FALSE_NEGATIVE_RATE, positive)):
         share = np.full(np.count_nonzero(side), 1 / made.repeats)
         trials = Trials.of_rows(metric, dataset, made.row[side], share, share)
-        curves.append(
-            sweep(trials, made.score[side], grid, metric == FALSE_POSITIVE_RATE, grouping)
-        )
-    curve = pd.concat(curves, ignore_index=True)
-    return curve.assign(threshold=made.sign * curve["threshold"] + 0.0)
+        for part in sweep(trials, made.score[side], grid, metric == FALSE_POSITIVE_RATE, grouping):
+            yield part | {"threshold": made.sign * part["threshold"] + 0.0}
 
 
 def _answer(study: Study, curve: pd.DataFrame) -> str:
-    config = study.config
-    model = curve["model"].iloc[0]
-    everyone = curve[(curve["model"] == model) & ~curve["group"].map(bool)]
+    config, model = study.config, curve["model"].to_numpy()
+    everyone = curve[(model == model[0]) & ~curve["group"].to_numpy(dtype=bool)]
     costs = cost_curve(
         everyone, config.false_accept_cost, config.false_reject_cost, config.genuine_prior
-    ).dropna(subset="estimate")
-    here = everyone[everyone["operating"]].dropna(subset="estimate")
-    accepts, rejects = (here[here["metric"].isin(side)] for side in (FALSE_ACCEPTS, FALSE_REJECTS))
-    if costs.empty or accepts.empty or rejects.empty:
+    )
+    here = [row for row in records(everyone) if row["operating"] and not np.isnan(row["estimate"])]
+    accept, reject = (
+        next((row for row in here if row["metric"] in side), None)
+        for side in (FALSE_ACCEPTS, FALSE_REJECTS)
+    )
+    cost = costs["estimate"].to_numpy()
+    if np.isnan(cost).all() or accept is None or reject is None:
         return "Moving the threshold trades one kind of error for the other, for every group."
-    accept, reject = accepts.iloc[0], rejects.iloc[0]
-    cheapest = costs["threshold"].to_numpy()[costs["estimate"].to_numpy().argmin()]
+    cheapest = costs["threshold"].to_numpy()[np.nanargmin(cost)]
     return (
         f"At a threshold of {number(accept['threshold'])}, the {METRICS[accept['metric']].title} "
         f"is {percent(accept['estimate'])} and the {METRICS[reject['metric']].title} "

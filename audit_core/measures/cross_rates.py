@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array
 
 from audit_core.arrays import Floats
 from audit_core.data.grouping import Partition
 from audit_core.measures.trials import PairTrials
-from audit_core.stats.intervals import Estimate, PairSums, Tally, rate_estimate
+from audit_core.results.tables import Columns
+from audit_core.stats.intervals import rate_estimate
+from audit_core.stats.tally import PairSums, Tally
 
 
 class CrossTally:
@@ -43,32 +44,34 @@ class CrossTally:
     def add_errors(self, errors: coo_array) -> None:
         self._enter(self._errors, errors)
 
-    def mixed_rows(self) -> pd.DataFrame:
+    def mixed_columns(self) -> Columns:
         """A row for each two different groups that met, in one order only."""
-        members = [np.flatnonzero(self._member_place == place) for place in range(self._width)]
-        shared = len(self._person) > len(np.unique(self._person))
-        rows, estimates = [], []
-        for one, other in zip(*np.triu_indices(len(self._groups), 1), strict=True):
-            who = np.concatenate([members[one], members[other]])
-            against = np.repeat([other, one], [len(members[one]), len(members[other])])
-            errors, count = self._errors[who, against], self._count[who, against]
-            if shared:
-                person = np.unique(self._person[who], return_inverse=True)[1]
-                errors, count = np.bincount(person, errors), np.bincount(person, count)
-            if count.any():
-                tally = Tally(errors, count, pairs=PairSums(self._squared[one, other]))
-                rows.append((self._groups[one], self._groups[other], tally.errors, tally.trials))
-                estimates.append(rate_estimate(tally))
-        names = ["group", "other", "errors", "trials"]
-        if not rows:
-            return pd.DataFrame(columns=names)
-        found = Estimate.stack(estimates)
+        groups = len(self._groups)
+        ones, others = np.triu_indices(groups, 1)
+        pair_of = np.full((self._width, self._width), -1)
+        pair_of[ones, others] = pair_of[others, ones] = np.arange(len(ones))
+        pair = pair_of[self._member_place]
+        member, against = np.nonzero((pair >= 0) & (self._count > 0))
+        # Somebody who is in both groups is still one person: the matrix adds up their entries.
+        values = self._errors[member, against] + 1j * self._count[member, against]
+        places = pair[member, against], self._person[member]
+        sums = csr_array((values, places), (len(ones), int(self._person.max()) + 1))
+        pairs = PairSums(self._squared[ones, others])
+        tally = Tally(sums.data.real, sums.data.imag, pairs=pairs, edges=sums.indptr)
+
+        met = tally.trials > 0
+        found, names = rate_estimate(tally)[met], np.fromiter(self._groups, object)
         low, high = found.limits()
-        counts = dict(zip(names, zip(*rows, strict=True), strict=True))
-        people = found.people.astype(int)
-        return pd.DataFrame(
-            {**counts, "estimate": found.value, "low": low, "high": high, "people": people}
-        )
+        return {
+            "group": names[ones[met]],
+            "other": names[others[met]],
+            "errors": tally.errors[met],
+            "trials": tally.trials[met],
+            "estimate": found.value,
+            "low": low,
+            "high": high,
+            "people": found.people.astype(int),
+        }
 
     def _enter(self, sums: Floats, pairs: coo_array) -> None:
         for one, other in (pairs.coords, pairs.coords[::-1]):

@@ -1,8 +1,6 @@
 """A metric's value and limits for every group."""
 
-from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,13 +11,14 @@ from audit_core.group import EVERYONE
 from audit_core.measures.ledger import Ledger, ledgers
 from audit_core.measures.metrics import Metric
 from audit_core.measures.trials import AnyTrials, Trials
+from audit_core.results.tables import Columns, stacked
 from audit_core.stats.intervals import (
     Estimate,
-    Tally,
     mean_estimate,
     rate_estimate,
     share_estimate,
 )
+from audit_core.stats.tally import Tally
 
 
 def estimate(metric: Metric, tally: Tally) -> Estimate:
@@ -52,7 +51,7 @@ def overall(trials: AnyTrials) -> Estimate:
 
 def estimate_by_group(trials: AnyTrials, grouping: Grouping) -> pd.DataFrame:
     """Rows of the `rates` table, everyone's first."""
-    return rate_rows(trials.metric, ledgers(trials, grouping))
+    return stacked([rate_columns(trials.metric, ledger) for ledger in ledgers(trials, grouping)])
 
 
 def estimate_by_band(trials: Trials, band: Ints, grouping: Grouping) -> pd.DataFrame:
@@ -67,33 +66,26 @@ def estimate_by_band(trials: Trials, band: Ints, grouping: Grouping) -> pd.DataF
         for partition in grouping.partitions
     )
     banded = replace(trials, cell=trials.cell * bands + band, stratum=None)
-    rows = estimate_by_group(banded, Grouping(partitions))
-    rows["band"] = np.arange(len(rows)) % bands
-    return rows[rows["trials"] > 0].reset_index(drop=True)
+    parts = []
+    for ledger in ledgers(banded, Grouping(partitions)):
+        filled = np.flatnonzero(ledger.tallies.trials)
+        parts.append(rate_columns(trials.metric, ledger, filled) | {"band": filled % bands})
+    return stacked(parts)
 
 
-def rate_rows(metric: Metric, books: Iterable[Ledger]) -> pd.DataFrame:
-    groups, estimates = [], []
-    counts: list[tuple[Any, float]] = []
-    for ledger in books:
-        for index, group in enumerate(ledger.partition.groups):
-            tally = ledger.own(index)
-            groups.append(group)
-            estimates.append(estimate(metric, tally))
-            counts.append((tally.errors, tally.trials))
-    found = Estimate.stack(estimates)
+def rate_columns(metric: Metric, ledger: Ledger, chosen: Ints | slice = slice(None)) -> Columns:
+    """Of the `rates` table, for all the ledger's groups or the `chosen` ones."""
+    tallies = ledger.tallies
+    found = estimate(metric, tallies)[chosen]
     low, high = found.limits()
-    # Means over repeats are sums of thirds and the like: whole counts must come out whole.
-    errors, trials = np.round(counts, 6).T
-    return pd.DataFrame(
-        {
-            "metric": metric.name,
-            "group": groups,
-            "estimate": found.value,
-            "low": low,
-            "high": high,
-            "errors": errors if metric.kind == "rate" else np.nan,
-            "trials": trials,
-            "people": found.people.astype(int),
-        }
-    )
+    return {
+        "metric": metric.name,
+        "group": np.fromiter(ledger.partition.groups, object)[chosen],
+        "estimate": found.value,
+        "low": low,
+        "high": high,
+        # Means over repeats are sums of thirds and the like: whole counts must come out whole.
+        "errors": tallies.errors[chosen].round(6) if metric.kind == "rate" else np.nan,
+        "trials": tallies.trials[chosen].round(6),
+        "people": found.people.astype(int),
+    }

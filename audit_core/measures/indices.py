@@ -13,7 +13,8 @@ import pandas as pd
 
 from audit_core.arrays import Floats, Ints
 from audit_core.measures.metrics import FMR, FNMR
-from audit_core.stats.intervals import Estimate, Tally, correlation, rate_estimate
+from audit_core.stats.intervals import Estimate, correlation, rate_estimate
+from audit_core.stats.tally import Tally
 
 ALPHA = 0.5  # the weight of the FMR, where an index mixes both rates
 _DRAWS = 1000

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,11 @@ from scipy.sparse import coo_array, csc_array, csr_array
 from audit_core.arrays import Floats, Ints, Numbers
 from audit_core.data.grouping import Grouping, Partition
 from audit_core.measures.trials import AnyTrials, PairErrors, PairTrials, Trials
-from audit_core.stats.intervals import PairSums, Tally
+from audit_core.stats.tally import PairSums, Tally
+
+THE_REST = -1
+_ENTRIES_AT_ONCE = 100_000  # which stay in the processor's cache
+_EQUAL_WEIGHTS = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,28 +32,36 @@ class Ledger:
     copies: Floats | None = None  # how many people each row stands for
     pair_sums: Floats | None = None  # groups × (Σn², Σe², Σe·n), for impostor trials
 
+    @cached_property
+    def tallies(self) -> Tally:
+        """Every group's, end to end."""
+        sums = self.by_column
+        if self.strata > 1:
+            group_of_column = np.arange(self.sums.shape[1]) // self.strata
+            sums = _merge_columns(self.sums, group_of_column).tocsc()
+        return self._tallies(sums, self.pair_sums)
+
     def own(self, group: int) -> Tally:
-        return self._own[group]
+        return self.tallies[group]
 
-    def sides(self, group: int, against: int | None, one_mix: bool) -> tuple[Tally, Tally]:
-        """A group and another one, or everyone else; with `one_mix`, weighted to equal strata."""
-        rest = np.delete(np.arange(len(self.partition.groups)), group)
-        others = rest if against is None else np.array([against])
-        if one_mix and self.strata > 1:
-            a, b = self._totals.imag[group], self._totals.imag[others].sum(axis=0)
-            # Mantel–Haenszel weights: the most precise mix, and none for a stratum not shared.
-            mix = a * b / np.maximum(a + b, 1e-300)
-            return self._pooled(np.array([group]), mix), self._pooled(others, mix)
-        return self.own(group), self.own(others[0]) if len(others) == 1 else self._pooled(others)
+    def sides(self, group: Ints, against: Ints, one_mix: bool) -> Iterator[Tally]:
+        """In batches: each group's tally, then that of the one it is against, or of `THE_REST`.
 
-    def by_stratum(self, group: int) -> csr_array:
-        """The group's trials as strata × the people of its own tally."""
-        sums, who = self._by_column, self.own(group).who
-        assert who is not None
-        starts = sums.indptr[group * self.strata : (group + 1) * self.strata + 1]
-        entries = slice(starts[0], starts[-1])
-        parts = sums.data.imag[entries], who.searchsorted(sums.indices[entries]), starts - starts[0]
-        return csr_array(parts, (self.strata, len(who)))
+        With `one_mix`, the two are weighted to equal strata.
+        """
+        step = max(1, _ENTRIES_AT_ONCE // max(self.sums.shape))
+        every = np.arange(len(self.partition.groups))
+        for start in range(0, len(group), step):
+            own, other = (side[start : start + step, None] for side in (group, against))
+            others = np.where(other == THE_REST, every != own, every == other)
+            members = np.hstack([every == own, others]).reshape(-1, len(every)).astype(float)
+            weight: Floats
+            weight, independent = np.ones((len(members), self.strata)), np.inf
+            if one_mix and self.strata > 1:
+                weight, independent = _equal_mix(members @ self._totals.imag)
+            weights = (members[:, :, None] * weight[:, None, :]).reshape(len(members), -1)
+            pair_sums = None if self.pair_sums is None else members @ self.pair_sums
+            yield self._tallies(self.by_column @ csc_array(weights.T), pair_sums, independent)
 
     def expected(self) -> Floats:
         """Each group's rate if it differed from everyone in its mix of strata alone."""
@@ -60,58 +72,43 @@ class Ledger:
     @cached_property
     def shares_people(self) -> bool:
         """Whether anybody is in two groups."""
-        return bool(np.bincount(self._by_group.indices).max(initial=0) > 1)
+        assert self.tallies.who is not None
+        return bool(np.bincount(self.tallies.who).max(initial=0) > 1)
 
     @cached_property
-    def _own(self) -> list[Tally]:
-        sums = self._by_group
-        return [
-            self._tally(sums.indices[start:end], sums.data[start:end], [group])
-            for group, (start, end) in enumerate(pairwise(sums.indptr))
-        ]
-
-    @cached_property
-    def _by_group(self) -> csc_array:
-        if self.strata == 1:
-            return self._by_column
-        group_of_column = np.repeat(np.arange(len(self.partition.groups)), self.strata)
-        return _merge_columns(self.sums, group_of_column).tocsc()
+    def by_column(self) -> csc_array:
+        return self.sums.tocsc()
 
     @cached_property
     def _totals(self) -> Numbers:
-        copies = np.ones(self.sums.shape[0]) if self.copies is None else self.copies
-        return np.asarray(copies @ self.sums).reshape(-1, self.strata)
+        """Groups × strata."""
+        sums = self.by_column
+        copies = None if self.copies is None else self.copies[sums.indices]
+        columns = Tally(sums.data.real, sums.data.imag, copies, edges=sums.indptr)
+        return np.asarray(columns.errors + 1j * columns.trials).reshape(-1, self.strata)
 
-    @cached_property
-    def _by_column(self) -> csc_array:
-        return self.sums.tocsc()
-
-    def _pooled(self, groups: Ints, mix: Floats | None = None) -> Tally:
-        weights = np.zeros((len(self.partition.groups), self.strata))
-        independent = None
-        if mix is None:
-            weights[groups] = 1
-        elif mix.any():
-            trials = self._totals.imag[groups].sum(axis=0)
-            weight = np.divide(mix, trials, out=np.zeros_like(mix), where=mix > 0)
-            weight /= weight.max()
-            weights[groups] = weight
-            if not np.allclose(weight[trials > 0], 1):
-                # Kish's effective size, which is also what the weighted trials are scaled to.
-                independent = float((weight @ trials) ** 2 / (weight**2 @ trials))
-                weights *= independent / (weight @ trials)
-            else:
-                weights[groups] = 1
-        sums = self.sums @ weights.ravel()
-        who = np.flatnonzero(sums.imag)
-        return self._tally(who, sums[who], groups, independent)
-
-    def _tally(
-        self, who: Ints, sums: Numbers, groups: Ints | list[int], independent: float | None = None
+    def _tallies(
+        self, sums: csc_array, pair_sums: Floats | None, independent: Any = np.inf
     ) -> Tally:
+        outcome, count, who = sums.data.real.copy(), sums.data.imag.copy(), sums.indices
         copies = None if self.copies is None else self.copies[who]
-        pairs = None if self.pair_sums is None else PairSums(*self.pair_sums[groups].sum(axis=0))
-        return Tally(sums.real.copy(), sums.imag.copy(), copies, pairs, who, independent)
+        pairs = None if pair_sums is None else PairSums(*pair_sums.T)
+        return Tally(outcome, count, copies, pairs, who, independent, sums.indptr)
+
+
+def _equal_mix(trials: Floats) -> tuple[Floats, Any]:
+    """Weights for sides × strata, two sides at a time, and how many plain trials each is worth."""
+    a, b = trials[::2], trials[1::2]
+    # Mantel–Haenszel weights: the most precise mix, and none for a stratum not shared.
+    mix = (a * b / np.maximum(a + b, 1e-300)).repeat(2, axis=0)
+    weight = mix / np.maximum(trials, 1e-300)
+    weight /= np.maximum(weight.max(axis=1, keepdims=True), 1e-300)
+    as_it_was = ((weight >= 1 - _EQUAL_WEIGHTS) | (trials == 0)).all(axis=1) & mix.any(axis=1)
+    # Kish's effective size, which is also what the weighted trials are scaled to.
+    weighted = (weight * trials).sum(axis=1)
+    scale = weighted / np.maximum((weight**2 * trials).sum(axis=1), 1e-300)
+    weight = np.where(as_it_was[:, None], 1.0, weight * scale[:, None])
+    return weight, np.where(as_it_was, np.inf, weighted * scale)
 
 
 def ledgers(trials: AnyTrials, grouping: Grouping, by_person: bool = False) -> Iterator[Ledger]:

@@ -20,12 +20,12 @@ def paired_difference(
     groups, ones, others, correlations = [], [], [], []
     books = (ledgers(trials, grouping, by_person=True) for trials in (first, second))
     for ledger, other_ledger in zip(*books, strict=True):
+        one, other = ledger.tallies, other_ledger.tallies
+        ones.append(estimate(metric, one))
+        others.append(estimate(metric, other))
         for index, group in enumerate(ledger.partition.groups):
-            one, other = ledger.own(index), other_ledger.own(index)
             groups.append(group)
-            ones.append(estimate(metric, one))
-            others.append(estimate(metric, other))
-            correlations.append(correlation(one, other, cautious=metric.kind == "rate"))
+            correlations.append(correlation(one[index], other[index], metric.kind == "rate"))
     contrast = Contrast(Estimate.stack(ones), Estimate.stack(others), np.array(correlations))
     low, high = contrast.limits(level)
     return pd.DataFrame(

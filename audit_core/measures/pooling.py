@@ -50,12 +50,10 @@ def pool_groups(
     metric: Metric, ledger: Ledger, config: AuditConfig, centred: bool, rng: np.random.Generator
 ) -> Pooled | None:
     """None without two groups to compare. `centred`: the prior mean is meant for this metric."""
-    tallies = [ledger.own(index) for index in range(len(ledger.partition.groups))]
-    present = [index for index, tally in enumerate(tallies) if tally.trials > 0]
+    present = np.flatnonzero(ledger.tallies.trials)
     if len(present) < 2:
         return None
-    found = Estimate.stack([estimate(metric, tallies[index]) for index in present])
-    trials = np.array([tallies[index].trials for index in present])
+    found, trials = estimate(metric, ledger.tallies)[present], ledger.tallies.trials[present]
     scale, overall = _SCALES[found.shape], np.average(found.value, weights=trials)
     with np.errstate(all="ignore"):
         effects, errors = _normal_summary(found, scale)

@@ -11,7 +11,8 @@ from scipy.special import ndtr, ndtri
 from audit_core.arrays import Floats, Ints, Numbers
 from audit_core.measures.scored_trials import Scored
 from audit_core.measures.scores import CostWeights, Optimum, Roc, crossing, just_above
-from audit_core.stats.intervals import PairSums, Tally, correlation, rate_estimate
+from audit_core.stats.intervals import correlation, rate_estimate
+from audit_core.stats.tally import PairSums, Tally
 
 # Beyond this, people are dealt into that many clusters. Clusters are as independent as people
 # are, and so many give the variance to a few percent, in memory that does not grow.
@@ -36,6 +37,7 @@ class Side:
 
     scored: Scored
     tally: Tally
+    flawless_size: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,8 +129,7 @@ def _rate_curve(
 
     found = rate_estimate(tally)
     # Without errors the limit rests on the number of people or pairs, not on that of clusters.
-    flawless = rate_estimate(replace(side.tally, outcome=np.zeros_like(side.tally.outcome)))
-    found = replace(found, size=np.where(found.variance > 0, found.size, flawless.size))
+    found = replace(found, size=np.where(found.variance > 0, found.size, side.flawless_size))
     low, high = found.limits()
     return RateCurve(tally, cut, found.value[cut], low[cut], high[cut])
 

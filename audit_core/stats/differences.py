@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,11 +20,27 @@ class Contrast:
     def difference(self) -> Any:
         return self.first.value - self.second.value
 
-    def limits(self, level: float | Floats, factor: float = 1.0) -> tuple[Any, Any]:
+    def __getitem__(self, index: Any) -> "Contrast":
+        return Contrast(self.first[index], self.second[index], self.correlation[index])
+
+    def bounded(self, level: float | Floats) -> "Bounded":
+        first, second = ((side.value, *side.limits(level)) for side in (self.first, self.second))
+        return Bounded(first, second, self.correlation)
+
+    def limits(self, level: float | Floats) -> tuple[Any, Any]:
+        return self.bounded(level).limits()
+
+
+class Bounded(NamedTuple):
+    """Both sides of a contrast, each a value with its lower and upper limit at one level."""
+
+    first: Sequence[Any]
+    second: Sequence[Any]
+    correlation: Any
+
+    def limits(self, factor: float = 1.0) -> tuple[Any, Any]:
         """Of first − factor · second."""
-        first = (self.first.value, *self.first.limits(level))
-        second = (self.second.value, *self.second.limits(level))
-        return mover(first, [factor * side for side in second], self.correlation)
+        return mover(self.first, [factor * side for side in self.second], self.correlation)
 
 
 def mover(first: Sequence[Any], second: Sequence[Any], correlation: Any = 0.0) -> tuple[Any, Any]:

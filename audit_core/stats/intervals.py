@@ -2,68 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
 from scipy.special import betaincinv, ndtri, stdtrit
 
-from audit_core.arrays import Floats, Ints, Numbers
+from audit_core.arrays import Floats, Numbers
+from audit_core.stats.tally import Tally
 
 # Intervals of anything but a rate are only approximate with fewer people.
 ENOUGH_FOR_MEANS = 30
 # Residuals this small, relative to the outcomes, are rounding and not spread.
 _ROUNDING = 1e-24
-
-
-@dataclass(frozen=True)
-class PairSums:
-    """Sums over pairs of people, each with e errors in n trials.
-
-    A caller that knows only Σn² may leave the other two out: the variance is then the jackknife's,
-    which is nearly always the larger term.
-    """
-
-    trials_squared: float  # Σn²
-    errors_squared: float | None = None  # Σe²
-    product: float = 0.0  # Σe·n
-
-    def sandwich(self, rate: Any, person_spread: Any) -> Any:
-        """The sum over people holds each pair's own squared residual twice: take it out once."""
-        if self.errors_squared is None:
-            return person_spread / 2
-        own = self.errors_squared - 2 * rate * self.product + rate**2 * self.trials_squared
-        return np.maximum(person_spread - own, own)
-
-
-@dataclass(frozen=True, eq=False)
-class Tally:
-    """Each person's summed outcome and number of trials. People are on the last axis.
-
-    With `pairs`, a trial involves two people and is in the sums of both.
-    """
-
-    outcome: Numbers
-    count: Numbers
-    copies: Numbers | None = None  # how many people have this same tally
-    pairs: PairSums | None = None
-    who: Ints | None = None  # identifies each entry, to find the people that two tallies share
-    independent: float | None = None  # of weighted trials, how many plain ones they are worth
-
-    def total(self, values: Numbers) -> Any:
-        return values.sum(axis=-1, dtype=float) if self.copies is None else values @ self.copies
-
-    @cached_property
-    def people(self) -> float:
-        return float(self.total(self.count > 0))
-
-    @cached_property
-    def errors(self) -> Any:
-        return self.total(self.outcome) / (2 if self.pairs else 1)
-
-    @cached_property
-    def trials(self) -> float:
-        return float(self.total(self.count)) / (2 if self.pairs else 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +29,18 @@ class Estimate:
 
     @classmethod
     def stack(cls, estimates: Sequence[Self]) -> Self:
-        fields = [(e.value, e.variance, e.freedom, e.people, e.size) for e in estimates]
-        value, variance, freedom, people, size = np.array(fields, dtype=float).T
+        """Numbers or arrays, end to end."""
+        fields = zip(*(each._fields for each in estimates), strict=True)
+        value, variance, freedom, people, size = (np.hstack(f, dtype=float) for f in fields)
         return cls(value, variance, freedom, people, size, estimates[0].shape)
+
+    def __getitem__(self, index: Any) -> "Estimate":
+        value, variance, freedom, people, size = (field[index] for field in self._fields)
+        return Estimate(value, variance, freedom, people, size, self.shape)
+
+    @property
+    def _fields(self) -> tuple[Any, ...]:
+        return self.value, self.variance, self.freedom, self.people, self.size
 
     def effective_size(self, level: float | Floats = 0.95) -> Any:
         """Of a rate: `size`, shrunk for the doubt in its variance."""
@@ -105,64 +64,66 @@ class Estimate:
 
 def rate_estimate(tally: Tally) -> Estimate:
     """Korn and Graubard's interval: Clopper–Pearson on the effective number of trials."""
-    estimate = share_estimate(tally)
-    if tally.pairs is None and tally.independent is None and tally.count.max(initial=0) == 1:
-        plain = np.ones_like(estimate.value)
-        size = tally.trials if estimate.people > 1 else 0.0
-        return replace(estimate, size=size * plain, freedom=np.inf * plain)
-    return replace(estimate, size=np.minimum(estimate.size, tally.independent or tally.trials))
+    found = share_estimate(tally)
+    size = np.minimum(found.size, np.minimum(tally.independent, tally.trials))
+    binomial = (tally.most_trials == 1) & (tally.independent == np.inf) & (tally.pairs is None)
+    size = np.where(binomial, tally.trials * (tally.people > 1), size)
+    freedom = np.where(binomial, np.inf, found.freedom)
+    return Estimate(found.value, found.variance, freedom[()], found.people, size[()], "beta")
+
+
+def flawless_size(tally: Tally) -> Any:
+    """The effective number of trials, had there been no error."""
+    return rate_estimate(replace(tally, outcome=np.zeros(len(tally.count)))).size
 
 
 def share_estimate(tally: Tally) -> Estimate:
     """A mean of values in [0, 1], which may be far surer than a rate on as many trials."""
     mean = mean_estimate(tally)
-    value = np.clip(mean.value, 0, 1)
+    value, varies = np.minimum(np.maximum(mean.value, 0), 1), mean.variance > 0
     squares = tally.pairs.trials_squared if tally.pairs else tally.total(tally.count**2.0)
     with np.errstate(all="ignore"):
         # Without spread the data says nothing of how errors cluster: assume they do so fully.
-        cautious = np.float64(tally.trials) ** 2 / squares
-        size = np.where(mean.variance > 0, value * (1 - value) / mean.variance, cautious)
+        size = np.where(varies, value * (1 - value) / mean.variance, tally.trials**2 / squares)
     size = np.where(np.isnan(mean.variance), 0.0, size)
-    freedom = np.where(mean.variance > 0, mean.freedom, np.inf)
+    freedom = np.where(varies, mean.freedom, np.inf)
     return Estimate(value, mean.variance, freedom[()], mean.people, size[()], "beta")
 
 
 def mean_estimate(tally: Tally, log: bool = False) -> Estimate:
     """A t interval; on the log scale for skewed values that are never negative."""
     people, trials = tally.people, tally.trials
-    shape: Literal["log", "plain"] = "log" if log else "plain"
-    undefined = np.full(tally.outcome.shape[:-1], np.nan)[()]
-    if trials == 0:
-        return Estimate(undefined, undefined, undefined, people, undefined, shape)
-    value = tally.errors / trials
-    if tally.count.max() >= trials:  # every trial involves one same person
-        return Estimate(value, undefined, undefined, people, undefined, shape)
-
-    # In place, since a sweep brings a matrix of thresholds × people.
-    squared = np.multiply.outer(value, tally.count)
-    squared -= tally.outcome
-    squared *= squared
-    spread = tally.total(squared)
-    sandwich = spread if tally.pairs is None else tally.pairs.sandwich(value, spread)
-    weight = (1 if tally.copies is None else tally.copies) / (trials - tally.count) ** 2
-    jackknife = (people - 1) / people * (squared @ weight)
-    variance = np.maximum(sandwich / trials**2, jackknife)
     with np.errstate(all="ignore"):
+        value = np.where(trials > 0, tally.errors / trials, np.nan)
+        # In place, since a sweep brings a matrix of thresholds × people.
+        squared = tally.for_people(value) * tally.count
+        squared -= tally.outcome
+        squared *= squared
+        spread = tally.total(squared)
+        sandwich = spread if tally.pairs is None else tally.pairs.sandwich(value, spread)
+        weight = 1 / (tally.for_people(trials) - tally.count) ** 2
+        jackknife = (people - 1) / people * tally.total(squared, weight)
+        variance = np.maximum(sandwich / trials**2, jackknife)
         # Fewer degrees of freedom when a few people hold the errors.
         freedom = np.fmin(people - 1, 2 * spread**2 / tally.total(np.square(squared, out=squared)))
     variance = np.where(spread <= _ROUNDING * tally.errors**2, 0.0, variance)
-    return Estimate(value, variance[()], freedom, people, undefined, shape)
+    # NaN where there are no trials, or every trial involves one same person.
+    unknown = np.where(tally.most_trials >= trials, np.nan, 0.0)
+    shape: Literal["log", "plain"] = "log" if log else "plain"
+    return Estimate(value[()], variance + unknown, freedom + unknown, people, value * np.nan, shape)
 
 
 def no_steadier_than(small: Estimate, large: Estimate) -> Estimate:
     """A few skewed values often look steadier than they are, so they borrow the others' spread."""
-    if not 1 < small.people < min(ENOUGH_FOR_MEANS, large.people) or not large.variance > 0:
-        return small
-    borrowed = large.variance * large.people / small.people
-    if small.shape == "log":
-        borrowed *= (small.value / large.value) ** 2
-    size = np.fmin(small.size, large.size * small.people / large.people)
-    return replace(small, variance=np.maximum(small.variance, borrowed), size=size)
+    few = (small.people > 1) & (small.people < np.minimum(ENOUGH_FOR_MEANS, large.people))
+    borrows = few & (large.variance > 0)
+    with np.errstate(all="ignore"):
+        borrowed = large.variance * large.people / small.people
+        if small.shape == "log":
+            borrowed *= (small.value / large.value) ** 2
+        size = np.fmin(small.size, large.size * small.people / large.people)
+    variance = np.where(borrows, np.maximum(small.variance, borrowed), small.variance)
+    return replace(small, variance=variance, size=np.where(borrows, size, small.size))
 
 
 def correlation(first: Tally, second: Tally, cautious: bool) -> float:

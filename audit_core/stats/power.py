@@ -7,7 +7,8 @@ from scipy.special import ndtr, ndtri, softmax
 
 from audit_core.arrays import Bools, Floats
 from audit_core.stats.differences import Contrast
-from audit_core.stats.intervals import Estimate, Tally
+from audit_core.stats.intervals import Estimate
+from audit_core.stats.tally import Tally
 from audit_core.stats.verdicts import EQUIVALENCE_LEVEL, FEWEST_PEOPLE, Tolerance
 
 PROMISE = 0.8  # the chance that collecting the people asked for gives a verdict
@@ -33,14 +34,14 @@ class _Side(NamedTuple):
         return self.noise / people + self.pair_noise / (people * np.maximum(people - 1, 1) / 2)
 
 
-def pair_share(tally: Tally) -> float:
+def pair_share(tally: Tally) -> Any:
     """The part of a rate's variance that comes from single pairs, and not from their people."""
     assert tally.pairs is not None
-    rate = tally.errors / max(tally.trials, 1)
-    spread = tally.total((tally.outcome - rate * tally.count) ** 2)
+    rate = tally.errors / np.maximum(tally.trials, 1)
+    spread = tally.total((tally.outcome - tally.for_people(rate) * tally.count) ** 2)
     # Each pair's own squared residual is in the sums of both its people.
     own = 2 * (spread - tally.pairs.sandwich(rate, spread))
-    return float(own / spread) if spread > 0 else 1.0
+    return np.divide(own, spread, out=np.ones_like(spread), where=spread > 0)
 
 
 def people_needed(
@@ -94,9 +95,9 @@ def people_needed(
 
 def _to_stand_clear(own: Estimate, other: Estimate, level: Floats) -> Any:
     """For a rate with no errors, the people who bring its upper limit to half the other rate."""
-    if own.shape != "beta":
-        return 0
     applies = (own.value == 0) & (other.value > 0)
+    if own.shape != "beta" or not applies.any():
+        return 0
     needed = own.people * own.limits(level)[1] / np.where(applies, other.value / 2, np.inf)
     return np.reshape(np.nan_to_num(needed), (-1, 1))
 

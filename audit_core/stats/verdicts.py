@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from audit_core.arrays import Bools, Floats, Numbers
-from audit_core.stats.differences import Contrast
+from audit_core.stats.differences import Bounded, Contrast
 
 GAP, WITHIN_TOLERANCE, INCONCLUSIVE = "gap", "within_tolerance", "inconclusive"
 FEWEST_PEOPLE = 5
@@ -23,11 +23,11 @@ class Tolerance:
     negligible: float = 0.0
     margin: float | None = None
 
-    def overshoot(self, contrast: Contrast, level: float | Floats) -> tuple[Floats, ...]:
+    def overshoot(self, sides: Bounded) -> tuple[Floats, ...]:
         """Limits of how far the first side is above the upper bound, then above the lower one."""
         if self.margin is None:
-            return (*contrast.limits(level, self.ratio), *contrast.limits(level, 1 / self.ratio))
-        low, high = contrast.limits(level)
+            return (*sides.limits(self.ratio), *sides.limits(1 / self.ratio))
+        low, high = sides.limits()
         return low - self.margin, high - self.margin, low + self.margin, high + self.margin
 
     def exceeded(self, a: Floats, b: Floats) -> Bools:
@@ -57,15 +57,16 @@ def judgeable(contrast: Contrast) -> Bools:
 def judge(contrast: Contrast, level: Floats, tolerance: Tolerance, may_clear: bool) -> Judgement:
     """`level` is each comparison's simultaneous level."""
     eligible = judgeable(contrast)
-    low, high = contrast.limits(level)
+    strict, loose = contrast.bounded(level), contrast.bounded(EQUIVALENCE_LEVEL)
+    low, high = strict.limits()
     differs = eligible & ((low > 0) | (high < 0))
     a, b = contrast.first, contrast.second
-    negligible = tolerance.too_small(a.limits(EQUIVALENCE_LEVEL)[1], b.limits(EQUIVALENCE_LEVEL)[1])
+    negligible = tolerance.too_small(loose.first[-1], loose.second[-1])
     gap = differs & tolerance.exceeded(a.value, b.value) & ~negligible
 
-    _, over_upper, over_lower, _ = tolerance.overshoot(contrast, EQUIVALENCE_LEVEL)
+    _, over_upper, over_lower, _ = tolerance.overshoot(loose)
     cleared = eligible & may_clear & (((over_upper < 0) & (over_lower > 0)) | negligible)
-    surely_over, _, _, surely_under = tolerance.overshoot(contrast, level)
+    surely_over, _, _, surely_under = tolerance.overshoot(strict)
     beyond = gap & ((surely_over > 0) | (surely_under < 0))
-    verdict = np.select([gap, cleared], [GAP, WITHIN_TOLERANCE], INCONCLUSIVE)
+    verdict = np.where(gap, GAP, np.where(cleared, WITHIN_TOLERANCE, INCONCLUSIVE))
     return Judgement(verdict, low, high, differs, beyond)

@@ -16,7 +16,8 @@ from audit_core.measures.auc import auc_by_group
 from audit_core.measures.metrics import ERROR_RATE, MSE
 from audit_core.measures.trials import Trials
 from audit_core.results import wording
-from audit_core.stats.intervals import Tally, mean_estimate
+from audit_core.stats.intervals import mean_estimate
+from audit_core.stats.tally import Tally
 from audit_core.tasks.predictions import Predictions, true_labels
 
 _FEWEST_PEOPLE = 10

@@ -18,6 +18,7 @@ from audit_core.measures.scores import CostWeights, Roc, SortedScores, just_abov
 from audit_core.measures.sweep import sweep
 from audit_core.measures.trials import Trials
 from audit_core.progress import Progress
+from audit_core.results.tables import Columns, stacked
 from audit_core.results.wording import percent, span
 from audit_core.tasks.evaluation import Evaluation
 from audit_core.tasks.matching.enrolment import enrol
@@ -62,13 +63,13 @@ class Identification:
         person = dataset.person[self.searches.enrolment.probes]
         mated, non_mated = (Scored(np.sort(s), person[np.argsort(s)]) for s in sides.values())
         grid = np.union1d(threshold_grid(mated, non_mated, _CURVE_POINTS), self.threshold)
-        grouping, curves = dataset.grouping.without_intersections(), []
+        grouping = dataset.grouping.without_intersections()
+        curves: list[Columns] = []
         for metric, score in sides.items():
             trials = self.trials(metric, dataset, self.errors(metric))
-            curves.append(sweep(trials, score, grid, metric == FPIR, grouping))
-        curve = pd.concat(curves, ignore_index=True)
-        direction = self.searches.enrolment.matcher.direction
-        return curve.assign(threshold=direction.shown(curve["threshold"].to_numpy()))
+            curves += sweep(trials, score, grid, metric == FPIR, grouping)
+        shown = self.searches.enrolment.matcher.direction.shown
+        return stacked([part | {"threshold": shown(part["threshold"])} for part in curves])
 
 
 def evaluate(

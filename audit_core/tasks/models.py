@@ -133,12 +133,13 @@ def _fit(
         unused = Preparation(features, np.arange(0), None)
         return Fitted(_constant(model, y, weights, classes), unused, tilt)
     scale = config.scale is not False
-    preparation = prepare(features, train, scale, columns)
     width = features.shape[1] if columns is None else len(columns)
     single = (
         model in ("linear", "pocket") and classes and scale and len(train) * width >= linear.LARGE
     )
-    x = preparation.apply(train, np.float32 if single else np.float64)
+    precision = np.float32 if single else np.float64
+    preparation = prepare(features, train, scale, columns, precision)
+    x = preparation.apply(train, precision)
 
     if model == "linear" and classes:
         learner = linear.fit_logistic(x, y, weights, classes)

@@ -9,7 +9,6 @@ from audit_core.config import AuditConfig
 from audit_core.data.census import headcount
 from audit_core.data.dataset import Dataset
 from audit_core.measures.compare import NEGLIGIBLE_RATE, Comparison, compare
-from audit_core.measures.recruits import with_recruits
 from audit_core.progress import Progress
 from audit_core.tasks.evaluation import Evaluation
 
@@ -71,7 +70,8 @@ def conduct(dataset: Dataset, progress: Progress, earlier: Study | None = None) 
     progress("Comparing groups", 0.0)
     people, comparisons = headcount(dataset), {}
     for evaluation in evaluations:
-        near_chance = evaluation.near_chance is not None
-        found = compare(evaluation.trials.values(), dataset.grouping, dataset.config, near_chance)
-        comparisons[evaluation.model] = Comparison(found.rates, with_recruits(found.gaps, people))
+        trials, near_chance = evaluation.trials.values(), evaluation.near_chance is not None
+        comparisons[evaluation.model] = compare(
+            trials, dataset.grouping, dataset.config, near_chance, people
+        )
     return Study(dataset, evaluations, comparisons)

@@ -18,6 +18,7 @@ from audit_core.measures.score_curves import Side, group_curves
 from audit_core.measures.scored_trials import Scored
 from audit_core.measures.scores import CostWeights
 from audit_core.measures.trials import PairTrials, Trials
+from audit_core.stats.intervals import flawless_size
 
 PEOPLE = (5, 15, 30, 100, 300, 2000)  # in each group
 COSTS = CostWeights(fmr=0.95, fnmr=0.05)
@@ -125,10 +126,8 @@ def _sides(
         for values in (1.0 * (impostor.score >= accept_from), np.ones(len(impostor.score)))
     )
     matches = PairTrials(FMR, np.arange(people), np.zeros(people, dtype=int), errors, count)
-    return (
-        Side(genuine, next(ledgers(misses, _EVERYONE)).own(0)),
-        Side(impostor, next(ledgers(matches, _EVERYONE)).own(0)),
-    )
+    one, other = (next(ledgers(trials, _EVERYONE)).own(0) for trials in (misses, matches))
+    return Side(genuine, one, flawless_size(one)), Side(impostor, other, flawless_size(other))
 
 
 def _rows(held: dict[str, list[bool]], people: int, setting: str) -> Iterator[dict[str, object]]:

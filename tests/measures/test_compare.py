@@ -10,11 +10,13 @@ from audit_core.measures import metrics
 from audit_core.measures.auc import auc_by_group
 from audit_core.measures.compare import compare
 from audit_core.measures.estimates import estimate_by_group
-from audit_core.measures.ledger import ledgers
+from audit_core.measures.ledger import THE_REST, ledgers
 from audit_core.measures.paired import paired_difference
 from audit_core.measures.sweep import sweep
 from audit_core.measures.trials import PairTrials
-from audit_core.stats.intervals import Tally, rate_estimate
+from audit_core.results.tables import stacked
+from audit_core.stats.intervals import rate_estimate
+from audit_core.stats.tally import Tally
 from benchmarks.validity.people import grouped, row_trials
 
 seeds = st.integers(0, 10_000)
@@ -153,7 +155,7 @@ def test_everyone_else_is_the_other_groups_own_pairs():
     grouping, cell = grouped(person, person // 3)
     errors = coo_array(([1.0, 1.0], ([3, 3], [4, 8])), (9, 9))  # the second pair is mixed
     _, ledger = ledgers(PairTrials(metrics.FMR, person, cell, errors, np.ones(9, int)), grouping)
-    rest = ledger.sides(0, None, one_mix=False)[1]
+    rest = next(ledger.sides(np.array([0]), np.array([THE_REST]), one_mix=False))[1]
     assert (rest.errors, rest.trials) == (1, 6)
 
 
@@ -191,9 +193,8 @@ def test_a_sweep_equals_counting_at_each_threshold(seed, people, accepted_is_err
     person, score = rng.integers(people, size=1200), rng.integers(6, size=1200) * 1.0
     grouping, cell = grouped(person, np.arange(people) % 2)
     thresholds = np.array([1.0, 2.5, 5, 9])
-    curve = sweep(
-        row_trials(metrics.FMR, person, score, cell), score, thresholds, accepted_is_error, grouping
-    )
+    trials = row_trials(metrics.FMR, person, score, cell)
+    curve = stacked(list(sweep(trials, score, thresholds, accepted_is_error, grouping)))
     columns = ["estimate", "low", "high", "errors", "trials", "people"]
     for threshold in thresholds:
         wrong = (score >= threshold) == accepted_is_error

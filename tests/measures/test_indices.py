@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from audit_core.measures.indices import INDICES, index_rows
-from audit_core.stats.intervals import Tally
+from audit_core.stats.tally import Tally
 from benchmarks.validity.matching import index_coverage
 
 

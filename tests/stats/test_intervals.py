@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from audit_core.stats.differences import Contrast
-from audit_core.stats.intervals import PairSums, Tally, mean_estimate, rate_estimate
+from audit_core.stats.intervals import mean_estimate, rate_estimate
+from audit_core.stats.tally import PairSums, Tally
 
 people = st.lists(st.tuples(st.integers(0, 9), st.integers(1, 9)), min_size=2, max_size=30)
 

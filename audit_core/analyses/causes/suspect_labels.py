@@ -7,7 +7,8 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit, softmax
 
 from audit_core.arrays import Bools, Floats, Ints, Numbers
-from audit_core.stats.intervals import Tally, mean_estimate, rate_estimate
+from audit_core.stats.intervals import mean_estimate, rate_estimate
+from audit_core.stats.tally import Tally
 
 # A wrong label that is missed costs more than a right one that is looked at.
 SUSPECT_CHANCE = 0.3

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, TypeAlias
-
-import pandas as pd
+from typing import Any
 
 from audit_core.data.dataset import Dataset
 from audit_core.group import Group
 from audit_core.measures.metrics import METRICS, Metric
 from audit_core.results.section import Finding
+from audit_core.results.tables import Row
 from audit_core.results.wording import counted, formatted, listed, people, percent
 from audit_core.stats.power import PROMISE
 from audit_core.stats.verdicts import FEWEST_PEOPLE, GAP, INCONCLUSIVE, WITHIN_TOLERANCE
@@ -25,14 +24,6 @@ _WHAT_HAPPENED = {
 }
 _MOST_OF_THE_ERRORS = 0.5
 _ERRORS_WORTH_TRACING = 5
-
-Row: TypeAlias = dict[str, Any]
-
-
-def records(table: pd.DataFrame) -> list[Row]:
-    """As `to_dict("records")` gives them, in a fifth of the time."""
-    names = table.columns.tolist()
-    return [dict(zip(names, row, strict=True)) for row in table.to_numpy(dtype=object).tolist()]
 
 
 class GapWriter:
@@ -243,7 +234,8 @@ def _size(row: Row) -> float:
         return 0.0
     sureness = min(2 * abs(row["difference"]) / width, 1.0)
     ratio = row["error_ratio"]
-    return float(sureness**2 * (abs(math.log(ratio)) if ratio > 0 else 2.0))
+    # Rounded, so that equal gaps stay in the order of their groups.
+    return round(float(sureness**2 * (abs(math.log(ratio)) if ratio > 0 else 2.0)), 12)
 
 
 def _more_people(row: Row) -> str:

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from audit_core.analyses.errors.gap_findings import GapWriter, Row, records
+from audit_core.analyses.errors.gap_findings import GapWriter
 from audit_core.config import AuditConfig
 from audit_core.measures.costs import cost_curve
 from audit_core.measures.metrics import EXPECTED_COST, METRICS, Metric
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Stat, Stats, Table, Text
 from audit_core.results.section import Evidence, Finding
+from audit_core.results.tables import Row, records
 from audit_core.results.wording import formatted, listed, people, span
 from audit_core.stats.intervals import ENOUGH_FOR_MEANS
 from audit_core.stats.verdicts import GAP, INCONCLUSIVE
@@ -43,11 +44,16 @@ def run(study: Study, progress: Progress) -> Evidence:
         findings.append(_overall(rows, name))
 
     thresholds = [(e.model, *each) for e in study.evaluations for each in e.thresholds.items()]
+    models, folds, values = zip(*thresholds, strict=True) if thresholds else ((), (), ())
     tables = {
         "rates": pd.concat(rates, ignore_index=True),
         "gaps": pd.concat(gaps, ignore_index=True),
-        "thresholds": pd.DataFrame(thresholds, columns=["model", "fold", "threshold"]).astype(
-            {"fold": "Int64"}
+        "thresholds": pd.DataFrame(
+            {
+                "model": pd.array(models, dtype="str"),
+                "fold": pd.array(folds, dtype="Int64"),
+                "threshold": np.array(values, dtype=float),
+            }
         ),
     }
     blocks = list(_blocks(tables["rates"], tables["gaps"], study.config))
@@ -66,7 +72,7 @@ def _rates(study: Study, evaluation: Evaluation) -> pd.DataFrame:
     config, comparison = study.config, study.comparisons[evaluation.model]
     rates = comparison.rates
     if evaluation.derived is not None:
-        rates = pd.concat([rates, evaluation.derived[rates.columns]], ignore_index=True)
+        rates = pd.concat([rates, evaluation.derived], ignore_index=True)
     metric = rates["metric"].to_numpy()
     limits = {name: rates[name].to_numpy(copy=True) for name in ("low", "high")}
     if (is_cost := metric == EXPECTED_COST.name).any():

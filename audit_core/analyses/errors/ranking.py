@@ -14,6 +14,7 @@ from audit_core.measures.trials import Trials
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence
+from audit_core.results.tables import Columns, columns_of, stacked
 from audit_core.results.wording import formatted
 from audit_core.stats.verdicts import FEWEST_PEOPLE
 from audit_core.tasks.predictions import Predictions, true_labels
@@ -36,7 +37,7 @@ def run(study: Study, progress: Progress) -> Evidence:
         blocks.append(_ROC_CHART)
         answers.append("A curve nearer the top left corner ranks that group's rows better.")
     if calibrations:
-        tables["calibration"] = pd.concat(calibrations, ignore_index=True)
+        tables["calibration"] = stacked(calibrations)
         blocks += _calibration_blocks(study.dataset)
         answers.insert(0, _calibration_answer(calibrations[0]))
     return Evidence(" ".join(answers), blocks=blocks, tables=tables)
@@ -44,22 +45,23 @@ def run(study: Study, progress: Progress) -> Evidence:
 
 def _roc(curves: pd.DataFrame) -> pd.DataFrame:
     # Both errors are listed for the same groups and thresholds, in the same order.
-    is_accept = curves["metric"] == FALSE_POSITIVE_RATE.name
-    accepts, rejects = (curves[side].reset_index(drop=True) for side in (is_accept, ~is_accept))
-    return (
-        accepts[["model", "group", "threshold", "operating"]]
-        .assign(
-            false_positive_rate=accepts["estimate"],
-            true_positive_rate=1 - rejects["estimate"],
-            low=1 - rejects["high"],
-            high=1 - rejects["low"],
-            people=rejects["people"],
-        )
-        .dropna()
+    is_accept = (curves["metric"] == FALSE_POSITIVE_RATE.name).to_numpy()
+    sides = np.array([np.flatnonzero(is_accept), np.flatnonzero(~is_accept)])
+    estimate, low, high = (curves[name].to_numpy() for name in ("estimate", "low", "high"))
+    accepts, rejects = sides[:, ~np.isnan(estimate[sides]).any(axis=0)]
+    return pd.DataFrame(
+        {name: curves[name].array[accepts] for name in ("model", "group", "threshold", "operating")}
+        | {
+            "false_positive_rate": estimate[accepts],
+            "true_positive_rate": 1 - estimate[rejects],
+            "low": 1 - high[rejects],
+            "high": 1 - low[rejects],
+            "people": curves["people"].to_numpy()[rejects],
+        }
     )
 
 
-def _calibration(dataset: Dataset, made: Predictions) -> pd.DataFrame:
+def _calibration(dataset: Dataset, made: Predictions) -> Columns:
     """Of two classes, the positive one's probability; of more, that of the predicted class."""
     assert made.probabilities is not None
     claimed = np.ones_like(made.predicted) if len(dataset.classes) == 2 else made.predicted
@@ -69,23 +71,24 @@ def _calibration(dataset: Dataset, made: Predictions) -> pd.DataFrame:
     right = true_labels(dataset, made.row) == claimed
     trials = Trials.of_rows(PRECISION, dataset, made.row, right * share, share)
     grouping = dataset.grouping.without_intersections()
-    table = estimate_by_band(trials, band, grouping)
+    table = columns_of(estimate_by_band(trials, band, grouping))
 
     claims = []
     for partition in grouping.partitions:
         key = partition.of_cell[trials.cell] * _BANDS + band
         entries = np.bincount(key)
         claims.append(np.bincount(key, probability)[entries > 0] / entries[entries > 0])
-    table = table.assign(model=made.model, claimed=np.concatenate(claims))
-    shown = table[table["people"] >= min(FEWEST_PEOPLE, table["people"].max())]
-    return shown.rename(columns={"estimate": "observed", "trials": "rows"})[
-        ["model", "group", "claimed", "observed", "low", "high", "rows", "people"]
-    ]
+    table |= {"claimed": np.concatenate(claims), "observed": table["estimate"]}
+    table["rows"] = table["trials"]
+    shown = table["people"] >= min(FEWEST_PEOPLE, table["people"].max())
+    names = "group", "claimed", "observed", "low", "high", "rows", "people"
+    return {"model": made.model} | {name: table[name][shown] for name in names}
 
 
-def _calibration_answer(table: pd.DataFrame) -> str:
-    everyone = table[[not group for group in table["group"]]]
-    miss = np.average(abs(everyone["claimed"] - everyone["observed"]), weights=everyone["rows"])
+def _calibration_answer(table: Columns) -> str:
+    everyone = ~table["group"].astype(bool)
+    misses = abs(table["claimed"] - table["observed"])
+    miss = np.average(misses[everyone], weights=table["rows"][everyone])
     size = formatted(float(miss), "points").removeprefix("+")
     return f"The probabilities differ from what happened by {size} on average."
 

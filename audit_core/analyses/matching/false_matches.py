@@ -1,30 +1,26 @@
 """The false match rate of every group against every other."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from audit_core.analyses.matching.verifications import by_model, of_model
 from audit_core.arrays import Ints
 from audit_core.errors import NotApplicableError
 from audit_core.measures.cross_rates import CrossTally
-from audit_core.measures.estimates import rate_rows
+from audit_core.measures.estimates import rate_columns
 from audit_core.measures.ledger import Ledger
 from audit_core.measures.metrics import FMR
 from audit_core.measures.trials import PairTrials
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence
+from audit_core.results.tables import Columns, stacked
 from audit_core.results.wording import percent
 from audit_core.tasks.study import Study
 from audit_core.tasks.verification import Verification
 
 _MOST_GROUPS = 20
 _COLUMNS = ["group", "other", "estimate", "low", "high", "errors", "trials", "people"]
-
-_Columns = dict[str, NDArray[Any]]
 
 
 def run(study: Study, progress: Progress) -> Evidence:
@@ -68,7 +64,7 @@ def run(study: Study, progress: Progress) -> Evidence:
 def _matrices(found: Verification, progress: Progress) -> pd.DataFrame:
     trials, books = found.trials[FMR.name], found.books[FMR.name][1:]
     assert isinstance(trials, PairTrials)
-    own = [_columns(rate_rows(FMR, [ledger])) for ledger in books]
+    own = [rate_columns(FMR, ledger) for ledger in books]
     chosen = [np.sort(np.argsort(-rows["people"], kind="stable")[:_MOST_GROUPS]) for rows in own]
     tallies = [
         CrossTally(trials, ledger.partition, places.tolist())
@@ -80,23 +76,18 @@ def _matrices(found: Verification, progress: Progress) -> pd.DataFrame:
     parts = [
         part
         for rows, places, tally in zip(own, chosen, tallies, strict=True)
-        for part in _matrix(rows, places, _columns(tally.mixed_rows()))
+        for part in _matrix(rows, places, tally.mixed_columns())
     ]
-    return pd.DataFrame({name: np.concatenate([p[name] for p in parts]) for name in _COLUMNS})
+    return stacked([{name: part[name] for name in _COLUMNS} for part in parts])
 
 
-def _columns(frame: pd.DataFrame) -> _Columns:
-    return {name: frame[name].to_numpy() for name in _COLUMNS if name in frame}
-
-
-def _matrix(own: _Columns, chosen: Ints, mixed: _Columns) -> list[_Columns]:
+def _matrix(own: Columns, chosen: Ints, mixed: Columns) -> list[Columns]:
     """Both halves, in the order of the groups. A cell without trials has no row."""
     met = chosen[own["trials"][chosen] > 0]
     # The diagonal comes first, so that both axes meet the groups in one order.
-    parts = [{name: values[met] for name, values in own.items()} | {"other": own["group"][met]}]
-    if len(mixed["group"]):
-        parts += [mixed, mixed | {"group": mixed["other"], "other": mixed["group"]}]
-    return parts
+    within = own | {"other": own["group"]}
+    mirrored = mixed | {"group": mixed["other"], "other": mixed["group"]}
+    return [{name: within[name][met] for name in _COLUMNS}, mixed, mirrored]
 
 
 def _answer(found: Verification) -> str:
@@ -123,5 +114,4 @@ def _answer(found: Verification) -> str:
 
 
 def _own_totals(ledger: Ledger) -> tuple[float, float]:
-    tallies = [ledger.own(index) for index in range(len(ledger.partition.groups))]
-    return sum(tally.errors for tally in tallies), sum(tally.trials for tally in tallies)
+    return ledger.tallies.errors.sum(), ledger.tallies.trials.sum()

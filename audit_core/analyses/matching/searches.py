@@ -14,6 +14,7 @@ from audit_core.measures.sweep import sweep
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Stat, Stats, Table
 from audit_core.results.section import Evidence
+from audit_core.results.tables import stacked
 from audit_core.results.wording import counted, people, percent
 from audit_core.tasks.identification import Identification
 from audit_core.tasks.study import Study
@@ -39,7 +40,8 @@ def _cmc(dataset: Dataset, found: Identification) -> pd.DataFrame:
     first = np.arange(1.0, min(_SHORTLIST, found.gallery_size) + 1)
     ranks = np.union1d(first, np.geomspace(1, rank.max(), _RANK_POINTS).round()).astype(float)
     trials = found.trials(RANK1_ERROR, dataset, rank > 1)
-    curve = sweep(trials, -rank, -ranks[::-1], True, dataset.grouping.without_intersections())
+    grouping = dataset.grouping.without_intersections()
+    curve = stacked(list(sweep(trials, -rank, -ranks[::-1], True, grouping)))
     curve = curve.assign(rank=-curve["threshold"].astype(int)).rename(columns={"errors": "found"})
     rising = np.arange(len(curve)).reshape(-1, len(ranks))[:, ::-1].ravel()
     columns = ["group", "rank", "estimate", "low", "high", "found", "trials", "people"]

@@ -15,7 +15,7 @@ from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Chart, Table
 from audit_core.results.section import Evidence, Finding, Severity
 from audit_core.results.wording import counted, listed, people, percent, span
-from audit_core.stats.intervals import Estimate, rate_estimate
+from audit_core.stats.intervals import Estimate, flawless_size, rate_estimate
 from audit_core.stats.verdicts import FEWEST_PEOPLE, INTERSECTION_BUDGET, SINGLE_BUDGET
 from audit_core.tasks.study import Study
 from audit_core.tasks.verification import Verification
@@ -64,9 +64,8 @@ def people_for(pairs: float, paired: bool) -> int:
 def _standings(found: Verification, target: float, paired: bool) -> pd.DataFrame:
     books = found.books[FMR.name]
     groups = [group for ledger in books for group in ledger.partition.groups]
-    tallies = [ledger.own(i) for ledger in books for i in range(len(ledger.partition.groups))]
-    rate = Estimate.stack([rate_estimate(tally) for tally in tallies])
-    flawless = Estimate.stack([rate_estimate(replace(t, outcome=0 * t.outcome)) for t in tallies])
+    rate = Estimate.stack([rate_estimate(ledger.tallies) for ledger in books])
+    independent = np.concatenate([flawless_size(ledger.tallies) for ledger in books])
     low, high = rate.limits()
     # Among many groups that all just meet the target, some would seem to miss it by chance.
     large = rate.people >= FEWEST_PEOPLE
@@ -79,7 +78,7 @@ def _standings(found: Verification, target: float, paired: bool) -> pd.DataFrame
         [large & surely_above, large & (high <= target)], [MISSES, MEETS], NOT_KNOWN
     )
 
-    supported = (flawless.size >= pairs_needed(target)) | (verdict == MEETS)
+    supported = (independent >= pairs_needed(target)) | (verdict == MEETS)
     distance = np.abs(rate.value - target)
     reach = np.where(rate.value > target, rate.value - sure_low, high - rate.value)
     with np.errstate(all="ignore"):
@@ -95,7 +94,7 @@ def _standings(found: Verification, target: float, paired: bool) -> pd.DataFrame
             "high": high,
             "verdict": verdict,
             "people": rate.people.astype(int),
-            "independent_pairs": np.floor(np.nan_to_num(flawless.size) + 1e-9).astype(int),
+            "independent_pairs": np.floor(np.nan_to_num(independent) + 1e-9).astype(int),
             "supported": supported,
             "people_needed": np.where(
                 (verdict == NOT_KNOWN) & ~(needed <= rate.people), needed, np.nan

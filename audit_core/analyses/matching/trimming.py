@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from audit_core.arrays import Ints
-from audit_core.measures.ledger import Ledger
+from audit_core.measures.ledger import THE_REST, Ledger
 from audit_core.measures.trials import PairTrials
 from audit_core.progress import Progress
-from audit_core.stats.intervals import Tally
+from audit_core.stats.tally import Tally
 from audit_core.tasks.verification import Verification
 
 FEW = 0.05  # at most this share of a side's people is set aside
@@ -46,16 +46,19 @@ def hardest(tally: Tally, most: int) -> Ints:
     """The places of the hard people, by their errors beyond what the side's rate would give."""
     expected = tally.count * (tally.errors / max(tally.trials, 1))
     hard = np.flatnonzero((tally.outcome >= _HARD) & (tally.outcome >= _HARD * expected))
-    return hard[np.argsort((expected - tally.outcome)[hard], kind="stable")][:most]
+    assert tally.who is not None
+    return hard[np.lexsort((tally.who[hard], (expected - tally.outcome)[hard]))][:most]
 
 
 def trimmed_sides(ledger: Ledger, group: int, against: int | None) -> list[TrimmedSide]:
     """Both sides are trimmed alike: trimming one alone would shrink any gap."""
     rest = np.delete(np.arange(len(ledger.partition.groups)), group)
     members = np.array([group]), rest if against is None else np.array([against])
+    other = np.array([THE_REST if against is None else against])
+    both = next(ledger.sides(members[0], other, one_mix=False))
     return [
         TrimmedSide(ledger, groups, tally, hardest(tally, math.ceil(FEW * tally.people)))
-        for groups, tally in zip(members, ledger.sides(group, against, one_mix=False), strict=True)
+        for groups, tally in zip(members, (both[0], both[1]), strict=True)
     ]
 
 

@@ -17,7 +17,7 @@ from audit_core.measures.ledger import ledgers
 from audit_core.measures.paired import paired_difference
 from audit_core.measures.trials import Trials
 from audit_core.progress import Progress
-from audit_core.stats.intervals import Tally
+from audit_core.stats.tally import Tally
 from audit_core.stats.verdicts import FEWEST_PEOPLE
 from audit_core.tasks.study import Study
 

@@ -12,7 +12,8 @@ from audit_core.progress import Progress
 from audit_core.results import wording
 from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence, Finding
-from audit_core.stats.intervals import Tally, mean_estimate
+from audit_core.stats.intervals import mean_estimate
+from audit_core.stats.tally import Tally
 from audit_core.tasks.models import positive_sorts_first
 from audit_core.tasks.predictions import Predictions, headline_metric, row_losses
 from audit_core.tasks.study import Study

@@ -144,7 +144,7 @@ def parse_numbers(cells: Cells) -> Parsed:
 
 def finite(numbers: Floats) -> Parsed:
     infinite = np.isinf(numbers)
-    unreadable = np.flatnonzero(infinite)
+    (unreadable,) = infinite.nonzero()
     numbers = np.where(infinite, np.nan, numbers) if len(unreadable) else numbers.view()
     numbers.flags.writeable = False
     return Parsed(numbers, unreadable)

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from audit_core.arrays import Floats, Ints, Numbers
+from audit_core.arrays import Bools, Floats, Ints, Numbers
 from audit_core.data.reading.cells import (
     NO_VALUE,
     Cells,
@@ -30,6 +30,8 @@ from audit_core.data.reading.vectors import holds_vectors, is_list, parse_vector
 from audit_core.data.table import Coded
 
 Kind = Literal["number", "text", "vector"]
+# These show nearly every column of an embedding not to have been rounded.
+FIRST_CELLS = 8
 
 
 class Texts(Sequence[str]):
@@ -181,13 +183,12 @@ def as_text(cells: Cells) -> Cells:
 
 def widened(cells: Cells) -> Cells:
     """Short floats as doubles. A rounded 0.7 stays 0.7, and so still passes a threshold of 0.7."""
-
-    def short(some: Cells) -> bool:
-        return all(len(text or "") <= 8 for text in some.cast(pa.string()).to_pylist())
-
-    # The first few cells settle it for nearly every column of an embedding.
-    rounded = short(cells[:8]) and short(sample(cells))
+    rounded = is_short(cells[:FIRST_CELLS]).all() and is_short(sample(cells)).all()
     return (cells.cast(pa.string()) if rounded else cells).cast(pa.float64())
+
+
+def is_short(floats: Cells) -> Bools:
+    return ~flags(pc.greater(pc.binary_length(floats.cast(pa.string())), 8))
 
 
 def _is_numeric(cells: Cells) -> bool:

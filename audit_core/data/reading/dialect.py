@@ -19,6 +19,7 @@ _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
 _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _SAMPLE_BYTES = 1 << 18
 _ACCENT_BLOCK = 1 << 16
+_DETECTED_BYTES = 1 << 20
 _SNIFFED_CHARACTERS = 5000
 # Python has codecs of these names too. The first two take time quadratic in the file's length.
 _NOT_CHARACTER_SETS = ("punycode", "idna", "unicode-escape", "raw-unicode-escape")
@@ -34,16 +35,18 @@ class Dialect:
 
 def to_utf8(name: str, content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The content in UTF-8, and the encoding that it had."""
+    plain = content.isascii()
     if encoding is None:
+        telling = content[:_DETECTED_BYTES] if plain else _first_accents(content)
         # Left to choose among all code pages, a detector misreads the few accents of a table.
-        encoding = chardet.detect(_first_accents(content), include_encodings=_ENCODINGS)["encoding"]
+        encoding = chardet.detect(telling, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise AuditError(f"{name} is not a text table. {FORMATS} Or give its --encoding.")
     try:
         encoding = codecs.lookup(encoding.replace("\0", "?")).name
         if encoding in _NOT_CHARACTER_SETS:
             raise LookupError(encoding)
-        if not (encoding in ("ascii", "utf-8") and content.isascii()):  # which spares two copies
+        if not (encoding in ("ascii", "utf-8") and plain):  # which spares two copies
             content = content.decode(encoding).encode()
     except LookupError:
         raise AuditError(f"--encoding cannot be {encoding!r}. Try utf-8 or cp1252.") from None
@@ -58,7 +61,7 @@ def _first_accents(content: bytes) -> bytes:
     """The detector reads only the start of what it is given, and ASCII tells it nothing."""
     starts = range(0, len(content), _ACCENT_BLOCK)
     first = next((at for at in starts if not content[at : at + _ACCENT_BLOCK].isascii()), 0)
-    return content[first : first + 16 * _ACCENT_BLOCK]
+    return content[first : first + _DETECTED_BYTES]
 
 
 def find_dialect(name: str, content: bytes, config: AuditConfig) -> Dialect:
@@ -109,7 +112,7 @@ def _sniff(name: str, lines: list[str]) -> str:
     # whatever is quoted or bracketed as one short word.
     text = "\n".join(line.replace("\0", "").strip(" ") for line in lines)
     text = re.sub(r'"[^"]*"|\[[^\[\]]*\]', "x", text)
-    text = re.sub(r" ?([,;\t|]) ?", r"\1", re.sub(" +", " ", text))
+    text = re.sub(r" (?:(?<=[,;\t|] )|(?=[,;\t|]))", "", re.sub("  +", " ", text))
     if all(";" in line for line in lines):  # where `1,5;2,5` is two numbers, not three cells
         text = re.sub(r"(?m)(^|;)(-?[0-9]+),([0-9]+)(?=;|$)", r"\1\2.\3", text)
     text = re.sub("[0-9]+", "1", text[: 4 * _SNIFFED_CHARACTERS])  # it is slow on each character

@@ -9,8 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from audit_core.arrays import Bools, Floats
 from audit_core.data.reading.cells import Cells, is_text, whole
-from audit_core.data.reading.column import as_text, widened
+from audit_core.data.reading.column import FIRST_CELLS, as_text, is_short, widened
 from audit_core.data.reading.grid import Grid, check_size
 from audit_core.data.reading.vectors import is_list
 
@@ -30,7 +31,7 @@ def frame_grid(frame: pd.DataFrame) -> Grid:
     return Grid(
         source,
         [_heading(name) for name in (*(name for name, _ in levels), *frame.columns.tolist())],
-        [_series_cells(values) for values in (*(values for _, values in levels), *_columns(frame))],
+        [*(_series_cells(values) for _, values in levels), *_columns(frame)],
         {"format": "DataFrame"},
         positional=True,
     )
@@ -63,18 +64,30 @@ def plain_cells(cells: Cells) -> Cells:
         return _printed(cells.to_pylist())
 
 
-def _columns(frame: pd.DataFrame) -> Iterator[Any]:
-    """Runs of floats come as rows of one array: a Series for each costs more than its values."""
+def _columns(frame: pd.DataFrame) -> Iterator[Cells]:
     start = 0
     for dtype, run in groupby(frame.dtypes.tolist()):
         stop = start + len(list(run))
-        if stop - start > _BLOCK_COLUMNS and isinstance(dtype, np.dtype) and dtype.kind == "f":
-            for first in range(start, stop, _BLOCK_COLUMNS):
-                block = frame.iloc[:, first : min(first + _BLOCK_COLUMNS, stop)]
-                yield from np.ascontiguousarray(block.to_numpy().T)
+        if stop - start > _BLOCK_COLUMNS and dtype in (np.dtype("float32"), np.dtype("float64")):
+            matrix = frame.iloc[:, start:stop].to_numpy()
+            for first in range(0, stop - start, _BLOCK_COLUMNS):
+                yield from _float_columns(matrix[:, first : first + _BLOCK_COLUMNS])
         else:
-            yield from (frame.iloc[:, position] for position in range(start, stop))
+            yield from (_series_cells(frame.iloc[:, place]) for place in range(start, stop))
         start = stop
+
+
+def _float_columns(block: Floats) -> Iterator[Cells]:
+    """As `_series_cells` gives them, which for one column costs more than its values."""
+    # Rows far apart in memory evict each other from the cache, so they are gathered first.
+    gathered = block if block.flags.f_contiguous else block.copy()
+    doubles = np.ascontiguousarray(gathered.T, dtype=np.float64)
+    plain: Bools = np.asarray(~np.isnan(doubles).any(axis=1))
+    if block.dtype == np.float32:
+        first = block[:FIRST_CELLS]
+        plain &= ~is_short(pa.array(first.ravel())).reshape(first.shape).all(axis=0)
+    for column, values in enumerate(doubles):
+        yield pa.array(values) if plain[column] else _series_cells(block[:, column])
 
 
 def _heading(name: Any) -> str:

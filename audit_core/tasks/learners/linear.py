@@ -7,6 +7,8 @@ from audit_core.tasks.learners.outputs import Learner, Outputs, over_all_classes
 
 # From this many training values, logistic regression works in single precision.
 LARGE = 1_000_000
+# A block of rows is read from memory for its logits, and is still in the cache for its gradient.
+_BLOCK_VALUES, _FEWEST_BLOCK_ROWS = 1_000_000, 2_000
 _WHITENED_VALUES = 200_000
 _WHITENED_FEATURES = 1_024  # beyond this, the whitening costs more than the steps that it saves
 
@@ -47,16 +49,21 @@ def fit_logistic(x: Floats, y: Numbers, weights: Floats | None, classes: int) ->
     whitening = _whitening(x, len(seen), total)
     loss_and_slope = _binary_loss if len(seen) == 2 else _multinomial_loss
 
+    step = max(_FEWEST_BLOCK_ROWS, _BLOCK_VALUES // x.shape[1])
+    blocks = [slice(start, start + step) for start in range(0, len(x), step)]
+
     def coefficients(point: Floats) -> Floats:
         return point.reshape(shape) if whitening is None else point.reshape(shape) @ whitening
 
     def objective(point: Floats) -> tuple[float, Floats]:
         fitted = coefficients(point)
-        loss, slope = loss_and_slope(_logits(x, fitted), y, share)
-        penalised = fitted[:, :-1]
-        gradient = np.column_stack(
-            [slope @ x + penalised / total, slope.sum(axis=1, dtype=np.float64)]
-        )
+        penalised, loss, gradient = fitted[:, :-1], 0.0, np.zeros(shape)
+        gradient[:, :-1] = penalised / total
+        for block in blocks:
+            part, slope = loss_and_slope(_logits(x[block], fitted), y[block], share[block])
+            loss += part
+            gradient[:, :-1] += slope @ x[block]
+            gradient[:, -1] += slope.sum(axis=1, dtype=np.float64)
         if whitening is not None:
             gradient = gradient @ whitening.T
         return loss + float((penalised**2).sum()) / (2 * total), gradient.ravel()

@@ -25,10 +25,11 @@ class Preparation:
         prepared = np.empty((len(rows), width), dtype=dtype)
         working = np.promote_types(self.features.dtype, dtype)
         for place, block in self.blocks(rows, working):
-            if self.centre is not None and self.scale is not None:
+            if self.centre is None or self.scale is None:
+                prepared[place] = block
+            else:
                 block -= self.centre.astype(working, copy=False)
-                block /= self.scale.astype(working, copy=False)
-            prepared[place] = block
+                np.divide(block, self.scale.astype(working, copy=False), out=prepared[place])
         return prepared
 
     def blocks(self, rows: Ints, dtype: DTypeLike = np.float64) -> Iterator[tuple[slice, Floats]]:
@@ -36,7 +37,7 @@ class Preparation:
         step = max(16, _BLOCK_VALUES // self.features.shape[1])
         for start in range(0, len(rows), step):
             place = slice(start, start + step)
-            block = self.features[rows[place]]
+            block = self.features.take(rows[place], axis=0)
             if self.columns is not None:
                 block = block[:, self.columns]
             block = block.astype(dtype, copy=False)
@@ -45,7 +46,14 @@ class Preparation:
             yield place, block
 
 
-def prepare(features: Floats, train: Ints, scale: bool, columns: Ints | None = None) -> Preparation:
+def prepare(
+    features: Floats,
+    train: Ints,
+    scale: bool,
+    columns: Ints | None = None,
+    dtype: type[np.floating[Any]] = np.float64,
+) -> Preparation:
+    """`dtype` is the precision that the model will work in."""
     used = np.arange(features.shape[1]) if columns is None else columns
     gaps = incomplete_columns(features)[used]
     fill = None
@@ -57,11 +65,12 @@ def prepare(features: Floats, train: Ints, scale: bool, columns: Ints | None = N
         return imputing
 
     # Sums about one of the rows lose no digits, and are exactly zero for a constant column.
-    origin = imputing.apply(train[:1])[0]
+    working = np.promote_types(features.dtype, dtype)
+    origin = imputing.apply(train[:1], working.type)[0]
     total, squares = np.zeros(len(used)), np.zeros(len(used))
-    for _, block in imputing.blocks(train):
+    for _, block in imputing.blocks(train, working):
         block -= origin
-        total += np.ones(len(block)) @ block
+        total += np.ones(len(block), working) @ block
         squares += np.einsum("ij,ij->j", block, block)
     shift = total / len(train)
     spread = np.sqrt(np.maximum(squares / len(train) - shift**2, 0))

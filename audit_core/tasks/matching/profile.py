@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,14 +14,13 @@ from audit_core.measures.score_curves import GroupCurves, Side, group_curves, th
 from audit_core.measures.scored_trials import Scored
 from audit_core.measures.scores import CostWeights
 from audit_core.progress import Progress
-from audit_core.stats.intervals import rate_estimate
+from audit_core.results.tables import Columns, stacked
+from audit_core.stats.intervals import flawless_size, rate_estimate
 from audit_core.tasks.matching.source import ScoreSource
 
 _CURVE_POINTS = 100
 _HISTOGRAM_BINS = 60
 _HISTOGRAM_TAIL = 0.0005  # the share at each end that is folded into the outermost bin
-
-Columns = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,24 +48,28 @@ def profile_groups(
     for step, pair in enumerate(zip(books[FNMR.name], books[FMR.name], strict=True)):
         partition = pair[0].partition
         drawn = len(partition.columns) < 2
+        sizes = [flawless_size(ledger.tallies) for ledger in pair]
+        rates = [rate_estimate(ledger.tallies) for ledger in pair]
+        exact = np.array([(rate.value, *rate.limits()) for rate in rates])
         for index, scores in enumerate(source.by_group(partition, progress, costs)):
             progress("Tracing each group's errors", step / len(books[FMR.name]))
             if step == 0:
                 grid = np.union1d(threshold_grid(*scores, _CURVE_POINTS), threshold)
                 edges = _histogram_edges(scores)
             group = partition.groups[index]
-            genuine, impostor = (Side(s, b.own(index)) for s, b in zip(scores, pair, strict=True))
-            found = group_curves(genuine, impostor, grid if drawn else grid[:1], costs)
-            optima += _optimum_rows(group, found, genuine.tally.trials + impostor.tally.trials)
+            sides = [Side(scores[i], pair[i].own(index), sizes[i][index]) for i in (0, 1)]
+            found = group_curves(sides[0], sides[1], grid if drawn else grid[:1], costs)
+            optima += _optimum_rows(group, found, sum(side.tally.trials for side in sides))
             if drawn:
-                curves += _curve_rows(group, found, (genuine, impostor), grid, threshold)
-                histograms += _histogram_rows(group, (genuine, impostor), edges)
+                curves += _curve_rows(group, found, sides, exact[..., index], grid, threshold)
+                histograms += _histogram_rows(group, sides, edges)
 
-    curve, histogram = _stacked(curves), _stacked(histograms)
-    curve["threshold"] = source.direction.shown(curve["threshold"].to_numpy())
-    histogram["score"] = source.direction.shown(histogram["score"].to_numpy())
-    by_metric = sorted(optima, key=lambda row: row["metric"] != EER.name)
-    return Profile(pd.DataFrame(by_metric), curve, histogram)
+    shown = source.direction.shown
+    return Profile(
+        pd.DataFrame(sorted(optima, key=lambda row: row["metric"] != EER.name)),
+        stacked([part | {"threshold": shown(part["threshold"])} for part in curves]),
+        stacked([part | {"score": shown(part["score"])} for part in histograms]),
+    )
 
 
 def _optimum_rows(group: Group, found: GroupCurves, trials: float) -> list[Columns]:
@@ -79,18 +81,21 @@ def _optimum_rows(group: Group, found: GroupCurves, trials: float) -> list[Colum
 
 
 def _curve_rows(
-    group: Group, found: GroupCurves, sides: Sequence[Side], grid: Floats, threshold: float
+    group: Group,
+    found: GroupCurves,
+    sides: Sequence[Side],
+    exact: Floats,
+    grid: Floats,
+    threshold: float,
 ) -> list[Columns]:
+    """At the operating point, each curve repeats its `exact` estimate and limits."""
     shared, operating = np.searchsorted(found.thresholds, grid), grid == threshold
     parts = []
-    for metric, curve, side in zip((FNMR, FMR), (found.fnmr, found.fmr), sides, strict=True):
-        # At the operating point the curve repeats the exact figures of the `rates` table.
-        exact = rate_estimate(side.tally)
-        traced = curve.estimate, curve.low, curve.high
-        estimate, low, high = (
-            np.where(operating, value, values[shared])
-            for value, values in zip((exact.value, *exact.limits()), traced, strict=True)
-        )
+    for metric, curve, side, figures in zip(
+        (FNMR, FMR), (found.fnmr, found.fmr), sides, exact, strict=True
+    ):
+        traced = np.array([curve.estimate, curve.low, curve.high])[:, shared]
+        estimate, low, high = np.where(operating, figures[:, None], traced)
         trials = side.tally.trials
         parts.append(
             {
@@ -128,16 +133,3 @@ def _histogram_rows(group: Group, sides: Sequence[Side], edges: Floats) -> list[
                 }
             )
     return parts
-
-
-def _stacked(parts: Sequence[Columns]) -> pd.DataFrame:
-    """Parts of one length, each a mix of arrays and of values that hold for all its rows."""
-    length = next(len(value) for value in parts[0].values() if isinstance(value, np.ndarray))
-    return pd.DataFrame(
-        {
-            name: np.concatenate([part[name] for part in parts])
-            if isinstance(value, np.ndarray)
-            else pd.Series([part[name] for part in parts]).array.repeat(length)
-            for name, value in parts[0].items()
-        }
-    )

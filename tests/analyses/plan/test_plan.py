@@ -14,7 +14,6 @@ from audit_core.analyses.plan.shortcuts import design_effect, merge_option
 from audit_core.data.grouping import Attribute, group_rows
 from audit_core.measures.compare import compare
 from audit_core.measures.metrics import ERROR_RATE, FMR
-from audit_core.measures.recruits import with_recruits
 from audit_core.measures.trials import PairTrials, Trials
 from audit_core.stats.power import PROMISE
 from tests.analyses.refit_tables import analyse, codes, line, people_table
@@ -81,10 +80,8 @@ def test_collecting_what_the_plan_asks_settles_the_verdict_as_often_as_promised(
     while len(settled) < 150:
         rates = 0.1 * np.exp(np.clip(rng.normal(0, 0.5), -1.5, 1.5)), 0.1
         first = [draw(rng, size, rate) for size, rate in zip(sizes, rates, strict=True)]
-        gaps = compare([trials_of(*first)], grouping, AuditConfig()).gaps
-        if more := combined(
-            list(verdict_needs(open_verdicts(with_recruits(gaps, people)), people))
-        ):
+        gaps = compare([trials_of(*first)], grouping, AuditConfig(), people=people).gaps
+        if more := combined(list(verdict_needs(open_verdicts(gaps), people))):
             added = [draw(rng, more.get(g, 0), rate) for g, rate in zip(groups, rates, strict=True)]
             then = trials_of(*map(np.concatenate, zip(first, added, strict=True)))
             verdict = compare([then], grouping, AuditConfig()).gaps["verdict"].iloc[0]
@@ -121,7 +118,7 @@ def test_the_promise_holds_for_false_matches_whose_pairs_grow_with_the_square_of
         first = [false_matches(rng, 25, rate) for rate in rates]
         gap = all_pairs_gap(*first)
         if gap["verdict"] == "inconclusive":
-            sizes = int(gap["people_needed"]), int(gap["against_people_needed"])
+            sizes = 25 + int(gap["collect"]), 25 + int(gap["collect_against"])
             then = (false_matches(rng, *side) for side in zip(sizes, rates, first, strict=True))
             settled.append(all_pairs_gap(*then)["verdict"] != "inconclusive")
     # Two and a half standard errors of 100 collections.
@@ -144,7 +141,7 @@ def test_a_side_without_errors_does_not_make_a_wide_gap_cost_thousands():
     grouping = group_rows([Attribute("site", ("a", "b"), np.arange(2))], 2)[0]
     gap = compare([trials_of(faulty, np.tile([0, 6], (50, 1)))], grouping, AuditConfig()).gaps
     # No errors in n people have an upper limit near 3.9 / n, and half of the other rate is 4.2%.
-    assert 90 <= gap["against_people_needed"].iloc[0] < 1000
+    assert 90 <= 50 + gap["collect_against"].iloc[0] < 1000
 
 
 def test_the_design_effect_recovers_a_known_correlation():

@@ -1,0 +1,94 @@
+"""Which groups are set against which, and both sides' estimates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from audit_core.arrays import Floats, Ints
+from audit_core.config import AuditConfig
+from audit_core.group import Group
+from audit_core.measures.estimates import as_error, estimate
+from audit_core.measures.ledger import THE_REST, Ledger
+from audit_core.measures.metrics import Metric
+from audit_core.measures.trials import AnyTrials, PairTrials
+from audit_core.stats.differences import Contrast
+from audit_core.stats.intervals import Estimate, correlation, no_steadier_than
+from audit_core.stats.power import pair_share
+from audit_core.stats.verdicts import FEWEST_PEOPLE
+
+
+@dataclass(frozen=True, eq=False)
+class Pairings:
+    """One metric's comparisons."""
+
+    group: list[Group]
+    against: list[Group | None]  # None is everyone else
+    contrast: Contrast  # on a scale where higher is worse
+    top_person_share: Floats
+    shares: Floats  # of the budget: the two rows of a binary attribute spend a half each
+    pairs: Ints  # for worst against best, how many pairs could have been those two; else 0
+    pair_shares: Floats  # sides × comparisons: of each variance, what falls with people squared
+
+    @property
+    def crossed(self) -> Ints:
+        """1 for an intersection, 0 for a group of one attribute."""
+        return np.array([len(group) - 1 for group in self.group])
+
+
+def pair_groups(trials: AnyTrials, books: Sequence[Ledger], config: AuditConfig) -> Pairings | None:
+    """None where no group has a trial."""
+    metric, counted = trials.metric, trials.metric.kind == "rate"
+    all_pairs = isinstance(trials, PairTrials) and isinstance(trials.count, np.ndarray)
+    groups: list[Group] = []
+    others: list[Group | None] = []
+    figures, sides, links, pair_shares = [], [], [], []
+    for ledger in books:
+        names, own = ledger.partition.groups, ledger.tallies
+        group, against, shares, pairs = _choose(metric, ledger, config)
+        groups += [names[index] for index in group]
+        others += [None if index == THE_REST else names[index] for index in against]
+        errors = np.where(counted & (own.errors > 0), own.errors, np.nan)
+        figures.append([(own.largest(own.outcome) / errors)[group], shares, pairs])
+        # Groups cut by the label itself share no classes, so there is no mix to hold equal.
+        for both in ledger.sides(group, against, config.label not in ledger.partition.columns):
+            sides.append(estimate(metric, both))
+            pair_shares.append(pair_share(both) if all_pairs else np.zeros_like(both.trials))
+            links += [
+                correlation(both[side], both[side + 1], counted) if ledger.shares_people else 0.0
+                for side in range(0, len(both.trials), 2)
+            ]
+    if not groups:
+        return None
+
+    found = Estimate.stack(sides)
+    first, second = found[::2], found[1::2]
+    if not counted:
+        first, second = no_steadier_than(first, second), no_steadier_than(second, first)
+    contrast = Contrast(as_error(metric, first), as_error(metric, second), np.array(links))
+    top_share, shares, pairs = (np.concatenate(each) for each in zip(*figures, strict=True))
+    by_side = np.concatenate(pair_shares).reshape(-1, 2).T
+    return Pairings(groups, others, contrast, top_share, shares, pairs, by_side)
+
+
+def _choose(metric: Metric, ledger: Ledger, config: AuditConfig) -> tuple[Ints, Ints, Floats, Ints]:
+    """Each group against its reference or the rest, then the worst against the best."""
+    partition, own = ledger.partition, ledger.tallies
+    wanted = {column: config.reference.get(column) for column in partition.columns}
+    reference = next((i for i, group in enumerate(partition.groups) if group == wanted), THE_REST)
+    present = np.flatnonzero(own.trials)
+    against = np.where(present == reference, THE_REST, reference)
+    shares = np.full(len(present), 0.5 if len(present) == 2 else 1.0)
+    pairs = np.zeros_like(present)
+
+    large = present[own.people[present] >= FEWEST_PEOPLE]
+    if len(partition.columns) > 1 or len(present) < 3 or len(large) < 2:
+        return present, against, shares, pairs
+    sign = 1 if metric.higher_is_worse else -1
+    best, *_, worst = large[np.argsort(sign * own.errors[large] / own.trials[large], kind="stable")]
+    return (
+        np.append(present, worst),
+        np.append(against, best),
+        np.append(shares, 1.0),
+        np.append(pairs, len(large) * (len(large) - 1) // 2),
+    )
