@@ -8,12 +8,19 @@ from scipy import sparse
 from audit_core.arrays import Bools, Floats, Ints
 
 _CANDIDATES = 64  # people from each of two folds whose swaps are weighed at once
+_PAIRED_CANDIDATES = 20  # the same, when they are swapped in twos
+_RARE = 10  # people a fold, under which a cell may need that
 _POOL = 2_000  # people of each fold from whom those are drawn
-_ROUNDS = 70
+_ROUNDS = 150
+# A pass ends after this many rounds for each fold have not cut the unevenness to that share.
+_PATIENCE, _PROGRESS = 8, 0.99
 _TIE_BREAK = 1e-4  # of swaps that gain nothing, prefers that of the least alike people
 # How much an uneven number of people counts against an uneven number of rows, in each pass. Both
 # are evened out first, then rows lead, and the last pass wins back the people that this cost.
 _PEOPLE_WEIGHTS = (0.7, 0.1, 0.2)
+# Profiles are whole numbers of about this length a column, so that their products are exact. With
+# rounding, the processor would settle ties, and one seed would give other folds on another machine.
+_COLUMN_LENGTH = 2**21
 
 
 def assign_folds(
@@ -38,11 +45,14 @@ def assign_folds(
     fold = np.empty(people, dtype=np.intp)
     fold[order] = np.arange(people) % k
     if people > k and (people < len(person) or margins):
-        profiles, counts_people = _profiles(rows, margins)
-        for weight in _PEOPLE_WEIGHTS if counts_people.any() else (1.0,):
-            weighted = profiles.copy()
-            weighted.data[counts_people] *= weight
-            _swap_towards_balance(fold, weighted, stratum, k, rounds, random)
+        counts, of_people = _profiles(rows, margins)
+        # In units of its spread under a random deal, a rare cell weighs as much as a common one.
+        spread = np.sqrt(np.bincount(counts.indices, counts.data**2, len(of_people)))
+        for weight in _PEOPLE_WEIGHTS if of_people.any() else (1.0,):
+            unit = np.ceil(_COLUMN_LENGTH * np.where(of_people, weight, 1) / np.maximum(spread, 1))
+            profiles = counts.copy()
+            profiles.data *= unit[counts.indices]
+            _swap_towards_balance(fold, profiles, stratum, k, rounds, random)
     return fold
 
 
@@ -59,7 +69,7 @@ def _rarest_cell(rows: sparse.csr_array) -> Ints:
 def _profiles(rows: sparse.csr_array, margins: Sequence[Ints]) -> tuple[sparse.csr_array, Bools]:
     """What each person brings to a fold: rows in each cell and margin, and being in it at all.
 
-    The cells' rows are the first columns. The second result marks the entries that count people.
+    The cells' rows are the first columns. The second result marks the columns that count people.
     """
     cells = rows.shape[1]
     codings = [np.arange(cells), np.zeros(cells, dtype=np.intp), *(m[:cells] for m in margins)]
@@ -74,10 +84,7 @@ def _profiles(rows: sparse.csr_array, margins: Sequence[Ints]) -> tuple[sparse.c
     if counts.data.max() > 1:
         parts.append(sparse.csr_array((np.ones(counts.nnz), counts.indices, counts.indptr)))
     profiles = sparse.hstack(parts, format="csr")
-    # In units of its spread under a random deal, a rare cell weighs as much as a common one.
-    squares = np.bincount(profiles.indices, profiles.data**2)
-    profiles.data /= np.sqrt(squares)[profiles.indices]
-    return profiles, profiles.indices >= starts[-1]
+    return profiles, np.arange(profiles.shape[1]) >= starts[-1]
 
 
 def _swap_towards_balance(
@@ -90,30 +97,41 @@ def _swap_towards_balance(
 ) -> None:
     """Swap people between pairs of folds to lower the squared differences of their loads."""
     company = np.maximum(np.bincount(stratum), 1)
+    has_rare_cell = company[stratum].min() < _RARE * k
 
     def draw(people: Ints, count: int, need: Floats) -> Ints:
         """Positions in `people`, shared among their cells according to need and not to size."""
         if len(people) <= count:
             return np.arange(len(people))
-        return np.argpartition(random.exponential((company / need)[stratum[people]]), count)[:count]
+        wait = random.standard_exponential(len(people)) * (company / need).take(stratum[people])
+        return np.sort(wait.argpartition(count)[:count])
 
     members = np.split(np.argsort(fold, kind="stable"), np.cumsum(np.bincount(fold))[:-1])
     members = [people[draw(people, _POOL, np.ones(1))] for people in members]
     membership = sparse.csr_array((np.ones(len(fold)), (fold, np.arange(len(fold)))))
     load = (membership @ profiles).toarray()
-    load -= load.mean(axis=0)
+    load -= load.mean(axis=0).round()
+    least, idle = np.inf, 0
     for _ in range(min(rounds, 2 * len(fold))):
+        unevenness = (load**2).sum(axis=1)
+        total = unevenness.sum()
+        least, idle = (total, 0) if total < _PROGRESS * least else (least, idle + 1)
+        if idle > _PATIENCE * k:
+            return
         # Mostly the least even fold and the one least like it; chance gives the others a turn.
-        one = int(np.argmax((load**2).sum(axis=1) * random.random(k)))
+        one = int(np.argmax(unevenness * random.random(k)))
         other = int(np.argmax(((load - load[one]) ** 2).sum(axis=1) * random.random(k)))
         excess = load[one] - load[other]
         if not excess.any():
             return
         need = excess[: len(company)] ** 2
         need += 0.1 * need.mean() + 1e-30
-        here, there = (draw(members[each], _CANDIDATES, need) for each in (one, other))
+        in_twos = has_rare_cell and idle % 2 == 1
+        count = _PAIRED_CANDIDATES if in_twos else _CANDIDATES
+        here, there = (draw(members[each], count, need) for each in (one, other))
         chosen, used = _dense(profiles, np.concatenate([members[one][here], members[other][there]]))
-        leaving, arriving = _best_swaps(chosen, len(here), excess[used])
+        swaps = _best_double_swap if in_twos else _best_swaps
+        leaving, arriving = swaps(chosen, len(here), excess[used])
         moved = chosen[len(here) :][arriving].sum(axis=0) - chosen[leaving].sum(axis=0)
         load[one, used] += moved
         load[other, used] -= moved
@@ -124,12 +142,17 @@ def _swap_towards_balance(
 
 def _dense(profiles: sparse.csr_array, people: Ints) -> tuple[Floats, Ints]:
     """Some people's profiles in the columns that they use, and those columns."""
-    chosen = profiles[people]
-    is_used = np.bincount(chosen.indices) > 0
-    dense = np.zeros((len(people), np.count_nonzero(is_used)))
-    row = np.repeat(np.arange(len(people)), np.diff(chosen.indptr))
-    dense[row, np.cumsum(is_used)[chosen.indices] - 1] = chosen.data
-    return dense, np.flatnonzero(is_used)
+    # SciPy's own row indexing takes four times as long for so few.
+    starts = profiles.indptr[people]
+    lengths = profiles.indptr[people + 1] - starts
+    row = np.arange(len(people)).repeat(lengths)
+    entries = np.arange(len(row)) + (starts + lengths - lengths.cumsum())[row]
+    column = profiles.indices[entries]
+    is_used = np.bincount(column) > 0
+    (used,) = is_used.nonzero()
+    dense = np.zeros((len(people), len(used)))
+    dense[row, is_used.cumsum()[column] - 1] = profiles.data[entries]
+    return dense, used
 
 
 def _best_swaps(chosen: Floats, first: int, excess: Floats) -> tuple[list[int], list[int]]:
@@ -147,7 +170,7 @@ def _best_swaps(chosen: Floats, first: int, excess: Floats) -> tuple[list[int], 
         pull = chosen @ excess
         gain = pull[:first, None] - pull[first:] - cost
         x, y = divmod(int(gain.argmax()), gain.shape[1])
-        if gain[x, y] <= 1e-14:
+        if gain[x, y] <= 0:
             return leaving, arriving
         leaving.append(x)
         arriving.append(y)
@@ -155,3 +178,14 @@ def _best_swaps(chosen: Floats, first: int, excess: Floats) -> tuple[list[int], 
             return leaving, arriving
         excess = excess - 2 * (chosen[x] - chosen[first + y])
         cost[x] = cost[:, y] = np.inf
+
+
+def _best_double_swap(chosen: Floats, first: int, excess: Floats) -> tuple[list[int], list[int]]:
+    """Two for two, which can even out a rare cell where every single swap would make it worse."""
+    here, there = (np.array(np.triu_indices(count, 1)) for count in (first, len(chosen) - first))
+    if not (here.size and there.size):
+        return [], []
+    couples = chosen[np.hstack([here, first + there])].sum(axis=0)
+    # Couples overlap, so only the best swap is made.
+    leaving, arriving = _best_swaps(couples, here.shape[1], excess)
+    return here[:, leaving[:1]].ravel().tolist(), there[:, arriving[:1]].ravel().tolist()

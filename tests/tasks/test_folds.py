@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from sklearn.model_selection import StratifiedGroupKFold
 
 from audit_core import AuditConfig, AuditError, run_audit
+from audit_core.tasks import balancing
 from audit_core.tasks.balancing import assign_folds
 from audit_core.tasks.folds import make_folds
 from tests.tasks.tables import dataset_of, signal
@@ -70,6 +71,14 @@ def test_the_rows_of_twenty_thousand_people_are_as_even_as_whole_numbers_allow(s
     fold = assign_folds(person, cell, 5, seed=0)[person]
     assert np.ptp(table(fold, cell), axis=0).max() <= 1
     assert np.ptp(table(fold[one_for_each_person], cell[one_for_each_person]), axis=0).max() <= 2
+
+
+def test_rounding_has_no_say_in_the_folds(monkeypatch):
+    # Another processor adds up a product in another order, as reversing the columns does.
+    person, cell, _ = uneven_people(1500, 11, label_varies=True)
+    usual, dense = assign_folds(person, cell, 5, seed=0), balancing._dense
+    monkeypatch.setattr(balancing, "_dense", lambda *a: [part[..., ::-1] for part in dense(*a)])
+    assert np.array_equal(assign_folds(person, cell, 5, seed=0), usual)
 
 
 def test_a_cell_of_five_people_has_one_in_each_fold():
