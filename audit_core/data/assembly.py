@@ -11,7 +11,6 @@ from audit_core.arrays import Floats, Ints
 from audit_core.config import MATCHERS, AuditConfig
 from audit_core.data import oddities
 from audit_core.data.boxes import box_overlaps
-from audit_core.data.census import take_census
 from audit_core.data.dataset import Dataset, Intake
 from audit_core.data.demographics import demographics_of
 from audit_core.data.duplicates import duplicate_notes
@@ -140,7 +139,7 @@ def _with_populations(data: Dataset, attachments: Attachments) -> Dataset:
     config = data.config
     if not config.population:
         return data
-    census, sources, matches, shares = take_census(data), dict(config.population), {}, {}
+    census, sources, matches, shares = data.census, dict(config.population), {}, {}
     files = list(data.intake.files)
     for partition in data.grouping.single:
         if (column := partition.columns[0]) in sources:

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from audit_core.arrays import Ints
-from audit_core.data.dataset import Dataset
-from audit_core.data.grouping import Partition
+from audit_core.data.grouping import Grouping, Partition
 from audit_core.group import Group
 
 
@@ -19,6 +18,13 @@ class Census:
     cell: Ints
     one_cell_each: bool
 
+    def headcount(self, grouping: Grouping) -> dict[Group, int]:
+        return {
+            group: int(count)
+            for partition in grouping.partitions[1:]
+            for group, count in zip(partition.groups, self.people_in(partition), strict=True)
+        }
+
     def people_in(self, partition: Partition) -> Ints:
         """A person in two groups counts in both."""
         group, groups = partition.of_cell[self.cell], len(partition.groups)
@@ -27,29 +33,16 @@ class Census:
         return people_by(self.person, group, groups)
 
 
-def take_census(data: Dataset) -> Census:
-    person, cell = data.person, data.cell
-    if data.other_person is not None and data.other_cell is not None:
-        person = np.concatenate([person, data.other_person])
-        cell = np.concatenate([cell, data.other_cell])
-    own_cell = np.zeros(data.people, dtype=np.intp)
+def take_census(person: Ints, cell: Ints, people: int, cells: int) -> Census:
+    own_cell = np.zeros(people, dtype=np.intp)
     own_cell[person] = cell
     elsewhere = own_cell[person] != cell
-    extra = pd.unique(person[elsewhere] * data.grouping.cells + cell[elsewhere])
+    extra = pd.unique(person[elsewhere] * cells + cell[elsewhere])
     return Census(
-        np.concatenate([np.arange(data.people), extra // data.grouping.cells]),
-        np.concatenate([own_cell, extra % data.grouping.cells]),
+        np.concatenate([np.arange(people), extra // cells]),
+        np.concatenate([own_cell, extra % cells]),
         one_cell_each=not len(extra),
     )
-
-
-def headcount(dataset: Dataset) -> dict[Group, int]:
-    census = take_census(dataset)
-    return {
-        group: int(count)
-        for partition in dataset.grouping.partitions[1:]
-        for group, count in zip(partition.groups, census.people_in(partition), strict=True)
-    }
 
 
 def people_by(person: Ints, codes: Ints, size: int) -> Ints:

@@ -9,6 +9,7 @@ import numpy as np
 
 from audit_core.arrays import Bools, Floats, Ints, Numbers
 from audit_core.config import AuditConfig
+from audit_core.data.census import Census, take_census
 from audit_core.data.grouping import Attribute, Grouping
 from audit_core.data.table import Column, FileRecord, Note
 from audit_core.group import Group
@@ -97,6 +98,14 @@ class Dataset:
     @cached_property
     def rows_per_person(self) -> Ints:
         return np.bincount(self.person, minlength=self.people)
+
+    @cached_property
+    def census(self) -> Census:
+        person, cell = self.person, self.cell
+        if self.other_person is not None and self.other_cell is not None:
+            person = np.concatenate([person, self.other_person])
+            cell = np.concatenate([cell, self.other_cell])
+        return take_census(person, cell, self.people, self.grouping.cells)
 
     def rows_in(self, group: Group) -> Bools:
         return self.grouping.cells_in(group)[self.cell]

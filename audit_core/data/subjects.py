@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow as pa
@@ -16,18 +17,22 @@ from audit_core.errors import AuditError
 
 def code_subjects(columns: Sequence[Column], pattern: str | None, row_numbers: Ints) -> list[Coded]:
     """The ids of one column, or of a trial's two, in one coding."""
-    sides = [column.text() for column in columns]
-    for column in columns:
+    if pattern is None and len(columns) < 2:
+        _refuse_rounded(columns[0], row_numbers)
+        return [columns[0].text()]
+
+    def ids_of(column: Column) -> pa.Array:
+        side = column.text()
         _refuse_rounded(column, row_numbers)
-    if pattern is None and len(sides) < 2:
-        return sides
-    ids = []
-    for column, side in zip(columns, sides, strict=True):
         if pattern is None:
-            ids.append(pa.array(side.values, pa.large_string()))
-        else:
-            ids.append(extract_ids(side.values, pattern))
-            _require_match(column, side, ids[-1], row_numbers)
+            return pa.array(side.values, pa.large_string())
+        ids = extract_ids(side.values, pattern)
+        _require_match(column, side, ids, row_numbers)
+        return ids
+
+    with ThreadPoolExecutor() as pool:  # Arrow releases the GIL
+        ids = list(pool.map(ids_of, columns))
+    sides = [column.text() for column in columns]
     shared = pa.concat_arrays(ids).dictionary_encode()
     values = shared.dictionary.to_pylist()
     codes = np.split(shared.indices.fill_null(-1).to_numpy(), [len(sides[0].values)])

@@ -46,12 +46,18 @@ def best_value(metric: Metric) -> float:
 def overall(trials: AnyTrials) -> Estimate:
     cells = int(trials.cell.max(initial=0)) + 1
     everyone = Grouping((Partition((), (EVERYONE,), np.zeros(cells, dtype=np.intp)),))
-    return estimate(trials.metric, next(ledgers(trials, everyone)).own(0))
+    return estimate(trials.metric, next(ledgers(_unstratified(trials), everyone)).own(0))
 
 
 def estimate_by_group(trials: AnyTrials, grouping: Grouping) -> pd.DataFrame:
     """Rows of the `rates` table, everyone's first."""
-    return stacked([rate_columns(trials.metric, ledger) for ledger in ledgers(trials, grouping)])
+    books = ledgers(_unstratified(trials), grouping)
+    return stacked([rate_columns(trials.metric, ledger) for ledger in books])
+
+
+def _unstratified(trials: AnyTrials) -> AnyTrials:
+    """Strata only matter to a gap."""
+    return replace(trials, stratum=None) if isinstance(trials, Trials) else trials
 
 
 def estimate_by_band(trials: Trials, band: Ints, grouping: Grouping) -> pd.DataFrame:

@@ -4,17 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from audit_core.arrays import Floats
+from audit_core.arrays import Floats, Ints
 from audit_core.data.grouping import Grouping
 from audit_core.measures.ledger import Ledger, ledgers
 from audit_core.measures.trials import Trials
 from audit_core.results.tables import Columns
 from audit_core.stats.intervals import rate_estimate
 
-_CELLS_AT_ONCE = 200_000  # which stay in the processor's cache
-_DENSE_CELLS = 10_000_000
+_CELLS_AT_ONCE = 100_000  # which stay in the processor's cache
 
 
 def sweep(
@@ -23,22 +21,18 @@ def sweep(
     """Rows by partition. An entry is accepted by the rising thresholds at or below its score."""
     passed = np.searchsorted(thresholds, score, side="right")
     # Thresholds with no score between them make one cut, which is counted once.
-    bands_up_to = np.cumsum(np.bincount(passed, minlength=len(thresholds)) > 0)
-    cuts, cut_of_threshold = np.unique(bands_up_to[: len(thresholds)], return_inverse=True)
-    banded = replace(trials, outcome=trials.count, stratum=bands_up_to[passed] - 1)
-    accepted = np.arange(max(bands_up_to[-1], 1)) >= cuts[:, None]
-    is_error = (accepted == accepted_is_error).astype(float)
+    cuts: Ints = np.cumsum(np.bincount(passed, minlength=len(thresholds) + 1) > 0, dtype=np.intp)
+    onset = cuts[passed]  # the cut from which an entry is an error
+    if accepted_is_error:  # then cuts are counted from the top
+        onset, cuts = cuts[-1] + 1 - onset, cuts[-1] - cuts
 
-    for ledger in ledgers(banded, grouping):
-        own, by_band = ledger.tallies, _by_band(ledger)
-        if len(own.count) * ledger.strata < _DENSE_CELLS:
-            by_band = by_band.toarray()
-        step, figures = max(1, _CELLS_AT_ONCE // max(len(own.count), 1)), []
-        for start in range(0, len(cuts), step):
-            tally = replace(own, outcome=is_error[start : start + step] @ by_band)
+    for ledger in ledgers(replace(trials, outcome=trials.count, stratum=onset), grouping):
+        own, figures = ledger.tallies, []
+        for outcome in _errors_by_cut(ledger):
+            tally = replace(own, outcome=outcome)
             found = rate_estimate(tally)
             figures.append([found.value, *found.limits(), tally.errors])
-        by_threshold = np.concatenate(figures, axis=1)[:, cut_of_threshold]
+        by_threshold = np.concatenate(figures, axis=1)[:, cuts[:-1]]
         estimate, low, high, errors = (each.T.ravel() for each in by_threshold)
         yield {
             "metric": trials.metric.name,
@@ -50,14 +44,22 @@ def sweep(
         }
 
 
-def _by_band(ledger: Ledger) -> csr_array:
-    """The trials, as strata × the entries of the ledger's tallies."""
-    own, sums = ledger.tallies, ledger.sums.tocoo()
+def _errors_by_cut(ledger: Ledger) -> Iterator[Floats]:
+    """The running sums of the strata, as cuts × the entries of the tallies, a few at a time."""
+    own, sums = ledger.tallies, ledger.by_column
     assert own.who is not None
-    groups = len(ledger.partition.groups)
-    group, band = np.divmod(sums.col, ledger.strata)
-    # A tally's entry for each person and group, found in the order that the rows come in.
-    keys = own.who.astype(np.int64) * groups + own.for_people(np.arange(groups))
-    order = keys.argsort(kind="stable")
-    entry = order[keys[order].searchsorted(sums.row.astype(np.int64) * groups + group)]
-    return csr_array((sums.data.imag, (band, entry)), (ledger.strata, len(keys)))
+    groups, people = np.arange(len(ledger.partition.groups)), sums.shape[0]
+    group, onset = np.divmod(np.arange(sums.shape[1]).repeat(np.diff(sums.indptr)), ledger.strata)
+    keys = own.for_people(groups * people) + own.who
+    places = onset * len(keys) + keys.searchsorted(group * people + sums.indices)
+
+    order = onset.astype(np.min_scalar_type(ledger.strata)).argsort(kind="stable")
+    places, onset, trials = places[order], onset[order], sums.data.imag[order]
+    step, errors = max(1, _CELLS_AT_ONCE // max(len(keys), 1)), np.zeros(len(keys))
+    for start in range(0, ledger.strata, step):
+        block = np.zeros((min(step, ledger.strata - start), len(keys)))
+        new = slice(*onset.searchsorted([start, start + step]))
+        block.ravel()[places[new] - start * len(keys)] = trials[new]
+        for row in block:
+            errors = np.add(row, errors, out=row)
+        yield block

@@ -1,13 +1,14 @@
 """Outcomes tied to the people behind them. Every task ends here, and every statistic starts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self, TypeAlias
 
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array
 
-from audit_core.arrays import Bools, Ints, Numbers
+from audit_core.arrays import Bools, Floats, Ints, Numbers
 from audit_core.data.dataset import Dataset
+from audit_core.data.grouping import Partition
 from audit_core.measures.metrics import Metric
 
 
@@ -77,6 +78,8 @@ class PairTrials:
     # The trials of each pair of units; or each unit's number of captures, when every capture met
     # every capture of every other person.
     count: coo_array | Ints
+    # Each partition's, once made: the curves and the verdicts both need them.
+    sums: dict[Partition, tuple[csr_array, Floats]] = field(default_factory=dict, init=False)
 
 
 AnyTrials: TypeAlias = Trials | PairTrials

@@ -75,6 +75,8 @@ class Tally:
         """A value for each group, set against each of its people."""
         if self.edges is None:
             return np.asarray(totals)[..., None]
+        if len(self.edges) == 2:
+            return totals
         return totals.repeat(self.edges[1:] - self.edges[:-1], axis=-1)
 
     @cached_property

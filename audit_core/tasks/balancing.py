@@ -11,7 +11,7 @@ _CANDIDATES = 64  # people from each of two folds whose swaps are weighed at onc
 _PAIRED_CANDIDATES = 20  # the same, when they are swapped in twos
 _RARE = 10  # people a fold, under which a cell may need that
 _POOL = 2_000  # people of each fold from whom those are drawn
-_ROUNDS = 150
+_ROUNDS = 70
 # A pass ends after this many rounds for each fold have not cut the unevenness to that share.
 _PATIENCE, _PROGRESS = 8, 0.99
 _TIE_BREAK = 1e-4  # of swaps that gain nothing, prefers that of the least alike people
@@ -97,7 +97,7 @@ def _swap_towards_balance(
 ) -> None:
     """Swap people between pairs of folds to lower the squared differences of their loads."""
     company = np.maximum(np.bincount(stratum), 1)
-    has_rare_cell = company[stratum].min() < _RARE * k
+    has_rare_cell = bool(company[stratum].min() < _RARE * k)
 
     def draw(people: Ints, count: int, need: Floats) -> Ints:
         """Positions in `people`, shared among their cells according to need and not to size."""
@@ -112,7 +112,7 @@ def _swap_towards_balance(
     load = (membership @ profiles).toarray()
     load -= load.mean(axis=0).round()
     least, idle = np.inf, 0
-    for _ in range(min(rounds, 2 * len(fold))):
+    for _ in range(min(rounds * (1 + has_rare_cell), 2 * len(fold))):
         unevenness = (load**2).sum(axis=1)
         total = unevenness.sum()
         least, idle = (total, 0) if total < _PROGRESS * least else (least, idle + 1)

@@ -6,7 +6,6 @@ from importlib import import_module
 from typing import Any, TypeVar, cast
 
 from audit_core.config import AuditConfig
-from audit_core.data.census import headcount
 from audit_core.data.dataset import Dataset
 from audit_core.measures.compare import NEGLIGIBLE_RATE, Comparison, compare
 from audit_core.progress import Progress
@@ -68,7 +67,7 @@ def conduct(dataset: Dataset, progress: Progress, earlier: Study | None = None) 
     task = import_module(f"audit_core.tasks.{module}")
     evaluations = tuple(task.evaluate(dataset, progress, earlier.evaluations if earlier else ()))
     progress("Comparing groups", 0.0)
-    people, comparisons = headcount(dataset), {}
+    people, comparisons = dataset.census.headcount(dataset.grouping), {}
     for evaluation in evaluations:
         trials, near_chance = evaluation.trials.values(), evaluation.near_chance is not None
         comparisons[evaluation.model] = compare(

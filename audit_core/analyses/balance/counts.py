@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from audit_core.arrays import Bools, Ints
-from audit_core.data.census import take_census
 from audit_core.data.dataset import Dataset
 from audit_core.data.grouping import Partition
 from audit_core.data.groups import band_names
@@ -46,7 +45,7 @@ class Counts:
 
 def count_groups(data: Dataset) -> list[Counts]:
     """A trial counts once in each group that either of its people is in."""
-    census = take_census(data)
+    census = data.census
     rows_of_cell = np.bincount(data.cell, minlength=data.grouping.cells)
     other = data.cell if data.other_cell is None else data.other_cell
     mixed = np.flatnonzero(other != data.cell)

@@ -8,6 +8,7 @@ from audit_core.group import Group
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence
+from audit_core.results.tables import columns_of
 from audit_core.results.wording import percent
 from audit_core.tasks.predictions import Predictions, true_labels
 from audit_core.tasks.study import Study
@@ -76,10 +77,11 @@ def _matrices(dataset: Dataset, made: Predictions, most_groups: int) -> pd.DataF
 
 
 def _answer(everyone: pd.DataFrame) -> str:
-    mistakes = everyone[(everyone["label"] != everyone["prediction"]) & (everyone["rows"] > 0)]
-    if mistakes.empty:
+    column = columns_of(everyone)
+    mistaken = np.where(column["label"] != column["prediction"], column["rows"], 0)
+    if not mistaken.any():
         return "No class is ever taken for another."
-    top = mistakes.sort_values("rows", ascending=False, kind="stable").iloc[0]
+    top = {name: values[mistaken.argmax()] for name, values in column.items()}
     return (
         f"The commonest mistake is to predict “{top['prediction']}” when the truth is "
         f"“{top['label']}”: {percent(top['share'])} of that class's rows."

@@ -27,11 +27,13 @@ _MOST_CLAIMS = 3
 def run(study: Study, progress: Progress) -> Evidence:
     several = len(study.evaluations) > 1
     rates, gaps, findings = [], [], []
+    rate_rows: list[Row] = []
+    gap_rows: list[Row] = []
     for evaluation in study.evaluations:
         model = evaluation.model
-        own_rates, own_gaps = _rates(study, evaluation), study.comparisons[model].gaps
-        rates.append(_with_model(own_rates, model))
-        gaps.append(_with_model(own_gaps, model))
+        gaps.append(_with_model(study.comparisons[model].gaps, model))
+        own_gaps = records(gaps[-1])
+        rates.append(_with_model(_rates(study, evaluation, own_gaps), model))
         if evaluation.near_chance:
             text = f"{evaluation.near_chance} No group can be cleared until it does better."
             # The baseline is there to be at chance, so beside real models that is no alarm.
@@ -39,9 +41,10 @@ def run(study: Study, progress: Progress) -> Evidence:
             findings.append(
                 Finding("near_chance", "info" if expected else "high", text, _TOP_WEIGHT)
             )
-        name, rows = model if several else None, records(own_rates)
-        findings += GapWriter(study.dataset, rows, name).findings(records(own_gaps))
-        findings.append(_overall(rows, name))
+        name, rate_rows = model if several else None, records(rates[-1])
+        gap_rows += own_gaps
+        findings += GapWriter(study.dataset, rate_rows, name).findings(own_gaps)
+        findings.append(_overall(rate_rows, name))
 
     thresholds = [(e.model, *each) for e in study.evaluations for each in e.thresholds.items()]
     models, folds, values = zip(*thresholds, strict=True) if thresholds else ((), (), ())
@@ -56,10 +59,11 @@ def run(study: Study, progress: Progress) -> Evidence:
             }
         ),
     }
-    blocks = list(_blocks(tables["rates"], tables["gaps"], study.config))
+    blocks: list[Block] = [] if several else [Stats(items=tuple(_stats(_everyone(rate_rows))))]
+    blocks += _blocks(tables["rates"], tables["gaps"], study.config)
     if thresholds:
         blocks.append(Table(title="Thresholds", table="thresholds"))
-    return Evidence(_answer(records(tables["gaps"])), findings, blocks, tables)
+    return Evidence(_answer(gap_rows), findings, blocks, tables)
 
 
 def _with_model(table: pd.DataFrame, model: str) -> pd.DataFrame:
@@ -68,9 +72,8 @@ def _with_model(table: pd.DataFrame, model: str) -> pd.DataFrame:
     return named
 
 
-def _rates(study: Study, evaluation: Evaluation) -> pd.DataFrame:
-    config, comparison = study.config, study.comparisons[evaluation.model]
-    rates = comparison.rates
+def _rates(study: Study, evaluation: Evaluation, gaps: list[Row]) -> pd.DataFrame:
+    config, rates = study.config, study.comparisons[evaluation.model].rates
     if evaluation.derived is not None:
         rates = pd.concat([rates, evaluation.derived], ignore_index=True)
     metric = rates["metric"].to_numpy()
@@ -82,7 +85,7 @@ def _rates(study: Study, evaluation: Evaluation) -> pd.DataFrame:
         for name, limit in limits.items():
             limit[is_cost] = costs[name]
 
-    judged = {(g["metric"], g["group"]): g for g in records(comparison.gaps) if not g["extremes"]}
+    judged = {(g["metric"], g["group"]): g for g in gaps if not g["extremes"]}
     own = [judged.get(key, {}) for key in zip(metric, rates["group"].tolist(), strict=True)]
     inexact = np.array([METRICS[name].kind != "rate" for name in metric])
     return rates.assign(
@@ -150,9 +153,6 @@ def _answer(gaps: list[Row]) -> str:
 
 def _blocks(rates: pd.DataFrame, gaps: pd.DataFrame, config: AuditConfig) -> Iterator[Block]:
     metrics = [METRICS[name] for name in dict.fromkeys(rates["metric"].tolist())]
-    if rates["model"].nunique() == 1:
-        yield Stats(items=tuple(_stats(_everyone(records(rates)))))
-
     judged = [metric for metric in metrics if metric.judged]
     yield from _rate_blocks("By group", judged, verdicts=not gaps.empty)
     if not gaps.empty:

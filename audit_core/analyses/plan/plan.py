@@ -22,7 +22,6 @@ from audit_core.analyses.plan.needs import (
     wanted_shares,
 )
 from audit_core.analyses.plan.shortcuts import captures_finding, design_effect, merge_findings
-from audit_core.data.census import headcount
 from audit_core.data.dataset import Dataset
 from audit_core.group import Group
 from audit_core.measures.trials import Trials
@@ -37,7 +36,7 @@ _COUNTS: dict[str, Format] = dict.fromkeys(("people", "collect", "total"), "coun
 
 def run(study: Study, progress: Progress) -> Evidence:
     dataset, config = study.dataset, study.config
-    people = headcount(dataset)
+    people = dataset.census.headcount(dataset.grouping)
     shares, thin = list(share_needs(dataset, people)), list(thin_needs(dataset, people))
     tables: dict[str, pd.DataFrame] = {}
     findings: list[Finding] = []

@@ -10,6 +10,7 @@ from audit_core.data.dataset import Dataset
 from audit_core.data.grouping import Partition
 from audit_core.group import Group
 from audit_core.results import wording
+from audit_core.results.tables import columns_of
 from audit_core.tasks.folds import Folds, label_bands
 from audit_core.tasks.predictions import Predictions, row_losses
 from audit_core.tasks.study import Study
@@ -98,20 +99,21 @@ def fold_errors(study: Study, folds: Folds) -> pd.DataFrame:
 
 def error_spread(errors: pd.DataFrame) -> pd.DataFrame:
     """From `fold_errors`: each group's overall error, with its best and worst fold."""
-    spread = (
-        errors.assign(loss=errors["estimate"] * errors["rows"])
-        .groupby(["model", "group"], sort=False)
-        .agg(
-            estimate=("loss", "sum"),
-            rows=("rows", "sum"),
-            lowest=("estimate", "min"),
-            highest=("estimate", "max"),
-            folds=("estimate", "size"),
-            people=("people_in_all_folds", "first"),
-        )
+    column = columns_of(errors)
+    model, group, error, rows = (column[name] for name in ("model", "group", "estimate", "rows"))
+    # A group's folds are listed together.
+    first = np.flatnonzero(np.r_[True, (model[1:] != model[:-1]) | (group[1:] != group[:-1])])
+    return pd.DataFrame(
+        {
+            "model": model[first],
+            "group": group[first],
+            "estimate": np.add.reduceat(error * rows, first) / np.add.reduceat(rows, first),
+            "lowest": np.minimum.reduceat(error, first),
+            "highest": np.maximum.reduceat(error, first),
+            "folds": np.diff(first, append=len(error)),
+            "people": column["people_in_all_folds"][first],
+        }
     )
-    spread["estimate"] /= spread.pop("rows")
-    return spread.reset_index()
 
 
 def small_cells(dataset: Dataset, k: int) -> pd.DataFrame:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
 from audit_core.arrays import Numbers
 from audit_core.data.dataset import Dataset
@@ -12,6 +11,7 @@ from audit_core.progress import Progress
 from audit_core.results import wording
 from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence, Finding
+from audit_core.results.tables import Columns, stacked
 from audit_core.stats.intervals import mean_estimate
 from audit_core.stats.tally import Tally
 from audit_core.tasks.models import positive_sorts_first
@@ -32,15 +32,15 @@ def run(study: Study, progress: Progress) -> Evidence:
         "training": _tally(dataset, tested.training, ks),
         "test": _tally(dataset, tested, ks),
     }
-    frames = []
+    parts: list[Columns] = []
     for side, tally in tallies.items():
         found = estimate(metric, tally)
         low, high = found.limits()
         columns = {"side": side, "k": ks, "estimate": found.value, "low": low, "high": high}
-        frames.append(pd.DataFrame(columns | {"people": int(found.people), "chosen": ks == chosen}))
+        parts.append(columns | {"people": int(found.people), "chosen": ks == chosen})
 
     test = tallies["test"]
-    error = frames[-1]["estimate"].to_numpy()
+    error = parts[-1]["estimate"]
     used, best = int(np.searchsorted(ks, chosen)), int(error.argmin())
     answer = (
         f"With {wording.counted(chosen, 'neighbour')}, the {metric.title} on new people is "
@@ -86,7 +86,7 @@ def run(study: Study, progress: Progress) -> Evidence:
             | {"people": "count"},
         ),
     ]
-    return Evidence(answer, findings, blocks, {"neighbours": pd.concat(frames, ignore_index=True)})
+    return Evidence(answer, findings, blocks, {"neighbours": stacked(parts)})
 
 
 def _tally(dataset: Dataset, predictions: Predictions, ks: Numbers) -> Tally:
@@ -107,12 +107,13 @@ def _answers(dataset: Dataset, nearest: Numbers) -> Iterator[Numbers]:
     if not dataset.classes:
         yield from (nearest.cumsum(axis=1) / np.arange(1, nearest.shape[1] + 1)).T
         return
-    rows = np.arange(len(nearest))
-    votes = np.zeros((len(nearest), len(dataset.classes)), dtype=np.int32)
-    leader = nearest[:, 0]
-    lower = np.greater if positive_sorts_first(dataset) else np.less
+    classes = len(dataset.classes)
+    votes, first = np.zeros(len(nearest) * classes, np.intp), np.arange(len(nearest)) * classes
+    # A class's standing is its votes, then its precedence: a tied vote goes to the lowest class.
+    order = np.arange(classes) if positive_sorts_first(dataset) else np.arange(classes)[::-1]
+    best = np.zeros_like(first)
     for label in nearest.T:
-        votes[rows, label] += 1
-        lead = votes[rows, label] - votes[rows, leader]
-        leader = np.where((lead > 0) | ((lead == 0) & lower(label, leader)), label, leader)
-        yield leader
+        places = first + label
+        votes[places] = standing = votes[places] + classes
+        np.maximum(best, standing + order[label], out=best)
+        yield order[best % classes]

@@ -1,7 +1,7 @@
 """A column held in Arrow memory, read as text, numbers or vectors on demand."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, overload
 
@@ -80,6 +80,8 @@ class ArrowColumn:
     cells: Cells
     rows: Ints  # row numbers, for messages
     known_kind: Kind | None = None
+    # Not a cached property: in Python 3.11, its lock would let only one column be coded at a time.
+    _coded: list[Coded] = field(default_factory=list, init=False)
 
     @cached_property
     def kind(self) -> Kind:
@@ -94,7 +96,9 @@ class ArrowColumn:
         return "number" if self._mostly_numbers() else "text"
 
     def text(self) -> Coded:
-        return self._coded
+        if not self._coded:
+            self._coded.append(self._code())
+        return self._coded[0]
 
     def numbers(self) -> Floats:
         return self._parsed.numbers
@@ -142,8 +146,7 @@ class ArrowColumn:
         # A measurement with a few words of its own for failure, such as `<0.01` or `error`.
         return count > len(strays) and len(strays.unique()) <= 3 and len(np.unique(numbers)) > 10
 
-    @cached_property
-    def _coded(self) -> Coded:
+    def _code(self) -> Coded:
         cells = whole(self.cells)
         if pa.types.is_dictionary(cells.type):
             used, codes = _encode(cells.indices)

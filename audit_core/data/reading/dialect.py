@@ -4,6 +4,7 @@ import codecs
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 import chardet
 
@@ -31,6 +32,10 @@ class Dialect:
     separator: str
     quote: str
     description: str
+
+    @cached_property
+    def has_quotes(self) -> bool:
+        return self.quote.encode() in self.content
 
 
 def to_utf8(name: str, content: bytes, encoding: str | None) -> tuple[bytes, str]:

@@ -68,12 +68,20 @@ def with_measurements(body: Body, rows: Sequence[Row], decimal: str | None) -> B
 
 def read_rows(body: Body) -> tuple[list[Cells], ShortRows]:
     try:
-        return _parse(body).columns, {}
+        return _parsed_columns(body), {}
     except pa.ArrowInvalid as error:
         # Arrow has one exception for a cell that it cannot convert and for a row of odd length.
         stray_cell = "conversion error" in str(error)
     body = replace(body, measurements=()) if body.measurements else body
     return read_rows(body) if stray_cell else _read_uneven_rows(body)
+
+
+def _parsed_columns(body: Body) -> list[Cells]:
+    columns: list[Cells] = _parse(body).columns
+    # NumPy needs each in one piece. Joined in turn, one takes the memory that the last one freed.
+    for index in body.measurements:
+        columns[index] = pa.concat_arrays(columns[index].chunks, pa.system_memory_pool())
+    return columns
 
 
 def _read_uneven_rows(body: Body) -> tuple[list[Cells], ShortRows]:
@@ -118,7 +126,7 @@ def _read_uneven_rows(body: Body) -> tuple[list[Cells], ShortRows]:
 
 
 def _parse(body: Body, set_aside: Any = None) -> Any:
-    content, quote = body.dialect.content, body.dialect.quote
+    content = body.dialect.content
     end = len(content)
     while end > body.offset and content[end - 1] in b"\r\n\x1a\0":
         end -= 1
@@ -135,7 +143,7 @@ def _parse(body: Body, set_aside: Any = None) -> Any:
         ),
         arrow_csv.ParseOptions(
             delimiter=body.dialect.separator,
-            quote_char=quote,
+            quote_char=body.dialect.has_quotes and body.dialect.quote,
             # Looking for them costs a quarter more, and Arrow fails if one would have mattered.
             newlines_in_values=set_aside is not None,
             ignore_empty_lines=False,
@@ -156,7 +164,7 @@ def _parse(body: Body, set_aside: Any = None) -> Any:
 
 def check_quotes(body: Body, columns: list[Cells]) -> None:
     """A stray quotation mark folds the rows after it into one cell, and the parser accepts that."""
-    if body.dialect.quote.encode() not in body.dialect.content:
+    if not body.dialect.has_quotes:
         return
     separator = f"\\x{ord(body.dialect.separator):02x}"
     row_inside = rf"[\r\n]([^\r\n{separator}]*{separator}){{{min(body.needed - 1, 50)}}}"

@@ -9,6 +9,8 @@ from audit_core.tasks.learners.outputs import Learner, Outputs, over_all_classes
 LARGE = 1_000_000
 # A block of rows is read from memory for its logits, and is still in the cache for its gradient.
 _BLOCK_VALUES, _FEWEST_BLOCK_ROWS = 1_000_000, 2_000
+# Odds beyond e⁵⁰ either way change nothing, and denormal numbers are a hundred times slower.
+_SURE_LOGIT = 50
 _WHITENED_VALUES = 200_000
 _WHITENED_FEATURES = 1_024  # beyond this, the whitening costs more than the steps that it saves
 
@@ -40,39 +42,10 @@ def solve_penalised(gram: Floats, target: Floats) -> Floats:
 
 def fit_logistic(x: Floats, y: Numbers, weights: Floats | None, classes: int) -> Learner:
     """Small problems take the same L-BFGS steps as scikit-learn's `LogisticRegression()`."""
-    from scipy.optimize import minimize
-
     seen, y = np.unique(y, return_inverse=True)
-    total = float(len(y) if weights is None else weights.sum())
-    share = np.full(len(y), 1 / total) if weights is None else weights / total
-    shape = (1 if len(seen) == 2 else len(seen), x.shape[1] + 1)
-    whitening = _whitening(x, len(seen), total)
-    loss_and_slope = _binary_loss if len(seen) == 2 else _multinomial_loss
-
-    step = max(_FEWEST_BLOCK_ROWS, _BLOCK_VALUES // x.shape[1])
-    blocks = [slice(start, start + step) for start in range(0, len(x), step)]
-
-    def coefficients(point: Floats) -> Floats:
-        return point.reshape(shape) if whitening is None else point.reshape(shape) @ whitening
-
-    def objective(point: Floats) -> tuple[float, Floats]:
-        fitted = coefficients(point)
-        penalised, loss, gradient = fitted[:, :-1], 0.0, np.zeros(shape)
-        gradient[:, :-1] = penalised / total
-        for block in blocks:
-            part, slope = loss_and_slope(_logits(x[block], fitted), y[block], share[block])
-            loss += part
-            gradient[:, :-1] += slope @ x[block]
-            gradient[:, -1] += slope.sum(axis=1, dtype=np.float64)
-        if whitening is not None:
-            gradient = gradient @ whitening.T
-        return loss + float((penalised**2).sum()) / (2 * total), gradient.ravel()
-
-    # Rounding in single precision would otherwise keep the line search going at the optimum.
-    settled = 64 * np.finfo(float).eps if x.dtype == np.float64 else 1e-8
-    options = {"maxiter": 1000, "maxls": 50, "gtol": 1e-4, "ftol": settled}
-    start = np.zeros(shape).ravel()
-    best = coefficients(minimize(objective, start, method="L-BFGS-B", jac=True, options=options).x)
+    weights = np.ones(len(y)) if weights is None else weights
+    whitening = _whitening(x, len(seen), float(weights.sum()))
+    best = _optimum(x, y, weights, 1 if len(seen) == 2 else len(seen), whitening)
 
     precision = np.float64 if classes == 2 else x.dtype  # many classes make a large table
 
@@ -87,6 +60,40 @@ def fit_logistic(x: Floats, y: Numbers, weights: Floats | None, classes: int) ->
     return predict
 
 
+def _optimum(
+    x: Floats, y: Numbers, weights: Floats, outputs: int, whitening: Floats | None
+) -> Floats:
+    """The coefficients of least loss: a row for each output, with its intercept last."""
+    from audit_core.tasks.learners.optimiser import lowest_point  # slow to import
+
+    shape, total = (outputs, x.shape[1] + 1), float(weights.sum())
+    share = weights / total
+    loss_and_slope = _binary_loss if outputs == 1 else _multinomial_loss
+    rows = max(_FEWEST_BLOCK_ROWS, _BLOCK_VALUES // x.shape[1])
+    blocks = [slice(first, first + rows) for first in range(0, len(x), rows)]
+
+    def coefficients(point: Floats) -> Floats:
+        return point.reshape(shape) if whitening is None else point.reshape(shape) @ whitening
+
+    def objective(point: Floats) -> tuple[float, Floats]:
+        fitted, gradient = coefficients(point), np.zeros(shape)
+        gradient[:, :-1] = fitted[:, :-1] / total
+        loss = float((fitted[:, :-1] ** 2).sum()) / (2 * total)
+        for block in blocks:
+            part, slope = loss_and_slope(_logits(x[block], fitted), y[block], share[block])
+            loss += part
+            gradient[:, :-1] += slope @ x[block]
+            gradient[:, -1] += slope.sum(axis=1, dtype=np.float64)
+        return loss, (gradient if whitening is None else gradient @ whitening.T).ravel()
+
+    # Rounding in single precision would otherwise keep the line search going at the optimum.
+    settled = 64 * np.finfo(float).eps if x.dtype == np.float64 else 1e-8
+    # Whitening doubles the gradient of independent features, or more with many classes.
+    flat = 1e-4 if whitening is None else 2e-4
+    options = {"maxiter": 1000, "maxls": 50, "gtol": flat, "ftol": settled}
+    return coefficients(lowest_point(objective, np.zeros(shape).ravel(), **options))
+
+
 def _logits(x: Floats, coefficients: Floats) -> Floats:
     """Classes × rows."""
     coefficients = coefficients.astype(x.dtype)
@@ -96,27 +103,22 @@ def _logits(x: Floats, coefficients: Floats) -> Floats:
 
 
 def _binary_loss(logits: Floats, y: Numbers, share: Floats) -> tuple[float, Floats]:
-    logit = logits[0].astype(np.float64)
-    small = np.exp(-np.abs(logit))
-    loss = share @ (np.log1p(small) + np.maximum(logit, 0) - y * logit)
-    probability = np.where(logit > 0, 1, small) / (1 + small)
-    return float(loss), _without_denormals(((probability - y) * share)[None, :], logits)
+    sign = (1 - 2 * y).astype(logits.dtype)
+    wrong = sign * logits[0]  # the log odds of the other class
+    odds = np.exp(wrong.clip(-_SURE_LOGIT, _SURE_LOGIT))
+    loss = share @ np.maximum(np.log(1 + odds), wrong)
+    return float(loss), (sign * odds / (1 + odds) * share.astype(logits.dtype))[None, :]
 
 
 def _multinomial_loss(logits: Floats, y: Numbers, share: Floats) -> tuple[float, Floats]:
     rows = np.arange(len(y))
     logits -= logits.max(axis=0)
     own = logits[y, rows]
-    # Odds below e⁻⁵⁰ change nothing, and denormal numbers are a hundred times slower.
-    odds = np.exp(np.maximum(logits, -50, out=logits), out=logits)
+    odds = np.exp(np.maximum(logits, -_SURE_LOGIT, out=logits), out=logits)
     total = odds.sum(axis=0)
     odds *= (share / total).astype(odds.dtype)
     odds[y, rows] -= share
     return float(share @ (np.log(total, dtype=np.float64) - own)), odds
-
-
-def _without_denormals(values: Floats, like: Floats) -> Floats:
-    return np.where(np.abs(values) < 1e-30, 0, values).astype(like.dtype)
 
 
 def _whitening(x: Floats, classes: int, total: float) -> Floats | None:

@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike
 
 from audit_core.arrays import Bools, Floats, Ints
 
+_ORIGIN_ROWS = 9
 _BLOCK_VALUES = 65_536  # a block stays in the processor's cache through all its steps
 
 
@@ -64,9 +65,10 @@ def prepare(
     if not scale:
         return imputing
 
-    # Sums about one of the rows lose no digits, and are exactly zero for a constant column.
+    # Sums about a typical value lose no digits, and are exactly zero for a constant column.
     working = np.promote_types(features.dtype, dtype)
-    origin = imputing.apply(train[:1], working.type)[0]
+    some = imputing.apply(train[:: 1 + len(train) // _ORIGIN_ROWS], working.type)
+    origin = np.sort(some, axis=0)[len(some) // 2]
     total, squares = np.zeros(len(used)), np.zeros(len(used))
     for _, block in imputing.blocks(train, working):
         block -= origin

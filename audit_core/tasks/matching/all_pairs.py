@@ -15,8 +15,8 @@ from audit_core.arrays import Ints
 from audit_core.data.dataset import Dataset
 from audit_core.data.grouping import Partition
 from audit_core.errors import AuditError
-from audit_core.measures.ledger import pair_errors
 from audit_core.measures.metrics import FMR, FNMR
+from audit_core.measures.pair_sums import pair_errors
 from audit_core.measures.scored_trials import Scored, ScoreList
 from audit_core.measures.scores import CostWeights, allowed_errors, just_above, threshold_over
 from audit_core.measures.trials import AnyTrials, PairErrors, PairTrials, Trials

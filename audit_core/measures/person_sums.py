@@ -1,0 +1,89 @@
+"""Trials summed for each person, cell and stratum."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from audit_core.arrays import Floats, Ints, Numbers
+from audit_core.measures.trials import Trials
+
+
+def person_sums(
+    trials: Trials, cells: int, strata: int, by_person: bool
+) -> tuple[csr_array, Floats | None]:
+    """Outcome + count·i, and, unless `by_person`, perhaps how many people each row stands for."""
+    column = trials.cell if trials.stratum is None else trials.cell * strata + trials.stratum
+    entries = _Entries(trials.person, column, trials.outcome, trials.count, None)
+    if not by_person and _few_outcomes(trials):
+        entries = _merge_lone_entries(entries)
+    rows = int(entries.row.max(initial=0)) + 1 if entries.copies is None else len(entries.copies)
+    return _summed(entries, rows, cells * strata), entries.copies
+
+
+@dataclass(frozen=True, eq=False)
+class _Entries:
+    row: Ints
+    column: Ints
+    outcome: Numbers
+    count: Numbers
+    copies: Floats | None
+
+
+def _summed(entries: _Entries, rows: int, columns: int) -> csr_array:
+    if rows * columns > 2 * len(entries.row):
+        values = entries.outcome + 1j * entries.count
+        return csr_array((values, (entries.row, entries.column)), (rows, columns))
+    # With many entries a person, counting into a full table is quicker than sorting them.
+    key = entries.row.astype(np.intp, copy=False) * columns + entries.column
+    outcome, count = (np.bincount(key, each) for each in (entries.outcome, entries.count))
+    filled = np.flatnonzero(count > 0)
+    starts = filled.searchsorted(np.arange(rows + 1) * columns)
+    values = outcome[filled] + 1j * count[filled]
+    return csr_array((values, filled % columns, starts), (rows, columns))
+
+
+def _few_outcomes(trials: Trials) -> bool:
+    return len(trials.outcome) > 1000 and len(np.unique(trials.outcome[:1000])) < 100
+
+
+def _merge_lone_entries(entries: _Entries) -> _Entries:
+    """People with one entry each, all alike, become one row: a million shrink to dozens."""
+    per_person = np.bincount(entries.row)
+    if np.count_nonzero(per_person == 1) < np.count_nonzero(per_person) / 2:
+        return entries
+    everyone_lone = per_person.max() == 1
+    is_lone = np.ones(0, dtype=bool) if everyone_lone else per_person[entries.row] == 1
+    lone = slice(None) if everyone_lone else is_lone
+    outcome, outcomes = _coded(entries.outcome[lone])
+    count, counts = _coded(entries.count[lone])
+    key = entries.column[lone].astype(np.intp, copy=False) * (len(outcomes) * len(counts)) + outcome
+    if len(counts) > 1:
+        key += len(outcomes) * count.astype(np.intp)
+    if key.max() < len(key):
+        copies = np.bincount(key)
+        kinds, copies = np.flatnonzero(copies), copies[copies > 0]
+    else:
+        kinds, copies = np.unique(key, return_counts=True)
+    column, within = np.divmod(kinds, len(outcomes) * len(counts))
+
+    others = np.flatnonzero(~is_lone)
+    other_row, other_people = pd.factorize(entries.row[others])
+    return _Entries(
+        np.concatenate([np.arange(len(copies)), len(copies) + other_row]),
+        np.concatenate([column, entries.column[others]]),
+        np.concatenate([outcomes[within % len(outcomes)], entries.outcome[others]]),
+        np.concatenate([counts[within // len(outcomes)], entries.count[others]]),
+        np.concatenate([copies, np.ones(len(other_people))]),
+    )
+
+
+def _coded(values: Numbers) -> tuple[Numbers, Numbers]:
+    """Codes and distinct values. Most tallies hold one or two, which need no hashing."""
+    differs = values != values[0]
+    other = values[differs.argmax()]
+    if differs.any() and np.count_nonzero(values == other) != np.count_nonzero(differs):
+        codes, distinct = pd.factorize(values)
+        return codes, np.asarray(distinct)
+    return differs, np.array([values[0], other] if differs.any() else [other])
