@@ -59,7 +59,7 @@ def _empty_cells(data: Dataset) -> tuple[dict[str, int], Ints]:
     for name, scores in data.scores.items():
         by_row += np.isnan(scores)
         by_column[name] = int(np.count_nonzero(np.isnan(scores)))
-    if data.features is not None:
+    if data.features is not None and data.incomplete_features.any():
         totals = np.zeros(len(data.feature_names), dtype=np.intp)
         step = max(1, _BLOCK_CELLS // len(totals))
         for start in range(0, data.rows, step):

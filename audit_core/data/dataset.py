@@ -100,6 +100,12 @@ class Dataset:
         return np.bincount(self.person, minlength=self.people)
 
     @cached_property
+    def incomplete_features(self) -> Bools:
+        """Which of them have an empty cell."""
+        assert self.features is not None
+        return np.asarray(np.isnan(self.features.max(axis=0)))
+
+    @cached_property
     def census(self) -> Census:
         person, cell = self.person, self.cell
         if self.other_person is not None and self.other_cell is not None:

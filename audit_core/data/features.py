@@ -24,7 +24,7 @@ _SINGLE_PRECISION_CELLS = 4_000_000
 # Among a matcher's many pairs, rounding would move a few across the threshold.
 _SINGLE_PRECISION_MATCHING_CELLS = 64_000_000
 _SAMPLE_ROWS = 256
-_BLOCK_COLUMNS = 16
+_BLOCK_COLUMNS, _BLOCK_ROWS = 64, 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -224,10 +224,13 @@ def _fits_single(sample: Floats) -> bool:
 
 
 def _filled(matrix: Floats, singles: Sequence[Column], blocks: Sequence[Floats]) -> Floats:
-    # Writing a few columns at a time fills whole cache lines of the C-ordered matrix.
+    # A few columns at a time fill whole cache lines, and a few rows of them stay in the cache.
     for start in range(0, len(singles), _BLOCK_COLUMNS):
         part = [column.numbers() for column in singles[start : start + _BLOCK_COLUMNS]]
-        matrix[:, start : start + len(part)] = np.array(part, dtype=matrix.dtype).T
+        for first in range(0, len(matrix), _BLOCK_ROWS):
+            rows = slice(first, first + _BLOCK_ROWS)
+            block = np.array([values[rows] for values in part], dtype=matrix.dtype)
+            matrix[rows, start : start + len(part)] = block.T
     start = len(singles)
     for block in blocks:
         matrix[:, start : start + block.shape[1]] = block

@@ -1,7 +1,8 @@
 """Fit a model to each split and gather its answers on the people it did not see."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from audit_core.tasks.learners.outputs import Outputs
 from audit_core.tasks.models import Fitted, fit_model, labelled_features
 from audit_core.tasks.predictions import Predictions
 from audit_core.tasks.shortcuts.exact import without_refitting
+from audit_core.tasks.threads import in_threads
 
 _TRAINING_SAMPLE = 2_000  # rows of a fit's own training side that it is scored on
 _SAMPLED_FITS = 10
@@ -57,7 +59,8 @@ def cross_validate(
         refitted[0] = True
         wanted = [(0, fold) for fold in np.flatnonzero(refitted).tolist()]
 
-    def test(repeat: int, fold: int) -> _Tested:
+    def test(place: tuple[int, int]) -> _Tested:
+        repeat, fold = place
         split = folds.split(repeat, fold)
         fitted = fit(split) if fit else fit_model(dataset, model, split.train)
         training = None
@@ -70,8 +73,8 @@ def cross_validate(
     progress(step + forecast.words(0), 0.0)
     tested: list[_Tested] = []
     # The filters are global, so one guard outside the threads is what restores them.
-    with warnings.catch_warnings():
-        for result in _each_split(test, wanted, workers):
+    with warnings.catch_warnings(), closing(in_threads(test, wanted, workers)) as results:
+        for result in results:
             tested.append(result)
             progress(step + forecast.words(len(tested)), len(tested) / len(wanted))
 
@@ -95,24 +98,6 @@ def _threaded(dataset: Dataset, model: Any) -> bool:
     if model in ("linear", "knn", "pocket"):
         return labelled_features(dataset)[0].size >= _THREADED_VALUES
     return model in ("forest", "svm")
-
-
-def _each_split(
-    test: Callable[[int, int], _Tested], wanted: Sequence[tuple[int, int]], workers: int
-) -> Iterator[_Tested]:
-    if workers == 1:
-        yield from (test(*split) for split in wanted)
-        return
-    from joblib import Parallel, cpu_count, delayed
-    from threadpoolctl import threadpool_limits
-
-    with (
-        threadpool_limits(max(1, cpu_count() // workers), "blas"),
-        Parallel(workers, backend="threading", batch_size=1) as parallel,
-    ):
-        # A few at a time, so that a cancelled run leaves no fit behind it.
-        for first in range(0, len(wanted), workers):
-            yield from parallel(delayed(test)(*split) for split in wanted[first : first + workers])
 
 
 def _answers(fitted: Fitted, split: Split, row: Ints) -> _Answers:

@@ -138,11 +138,11 @@ def _fit(
         model in ("linear", "pocket") and classes and scale and len(train) * width >= linear.LARGE
     )
     precision = np.float32 if single else np.float64
-    preparation = prepare(features, train, scale, columns, precision)
+    preparation = prepare(dataset, train, scale, columns, precision)
     x = preparation.apply(train, precision)
 
     if model == "linear" and classes:
-        learner = linear.fit_logistic(x, y, weights, classes)
+        learner = linear.fit_logistic(x, y, weights, classes, scale)
     elif model == "linear":
         learner = linear.fit_ridge(x, y, weights)
     elif model == "knn":

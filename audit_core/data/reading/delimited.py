@@ -56,7 +56,7 @@ def text_grid(name: str, content: bytes, config: AuditConfig) -> Grid:
         names.insert(0, "")
     needed = filled_width(names) or min(usual, max(map(filled_width, rows)))
     row_bytes = max(np.diff(head.offsets).tolist())
-    block_size = min(max(LONGEST_ROW, 1024 * row_bytes), 16 * LONGEST_ROW)
+    block_size = min(max(2 * limits.MEGABYTE, 1024 * row_bytes), 16 * LONGEST_ROW)
     body = Body(
         name, dialect, offset, head.lines[header.data], max(usual, needed), needed, block_size
     )

@@ -68,20 +68,12 @@ def with_measurements(body: Body, rows: Sequence[Row], decimal: str | None) -> B
 
 def read_rows(body: Body) -> tuple[list[Cells], ShortRows]:
     try:
-        return _parsed_columns(body), {}
+        return _parse(body).columns, {}
     except pa.ArrowInvalid as error:
         # Arrow has one exception for a cell that it cannot convert and for a row of odd length.
         stray_cell = "conversion error" in str(error)
     body = replace(body, measurements=()) if body.measurements else body
     return read_rows(body) if stray_cell else _read_uneven_rows(body)
-
-
-def _parsed_columns(body: Body) -> list[Cells]:
-    columns: list[Cells] = _parse(body).columns
-    # NumPy needs each in one piece. Joined in turn, one takes the memory that the last one freed.
-    for index in body.measurements:
-        columns[index] = pa.concat_arrays(columns[index].chunks, pa.system_memory_pool())
-    return columns
 
 
 def _read_uneven_rows(body: Body) -> tuple[list[Cells], ShortRows]:
@@ -135,11 +127,13 @@ def _parse(body: Body, set_aside: Any = None) -> Any:
         return pa.table([pa.array([], pa.string())] * body.width, names)
     # With a final line break, Arrow reads a last row that is also the first.
     buffer = pa.py_buffer(content)[body.offset : end + (content[end : end + 1] in b"\r\n")]
+    # Small blocks are quicker, but fail on a longer row; the careful reading then takes over.
+    block_size = body.block_size if set_aside is None else max(body.block_size, LONGEST_ROW)
     return arrow_csv.read_csv(
         pa.BufferReader(buffer),
         # Arrow numbers the rows that it sets aside only when it runs on one thread.
         arrow_csv.ReadOptions(
-            column_names=names, block_size=body.block_size, use_threads=set_aside is None
+            column_names=names, block_size=block_size, use_threads=set_aside is None
         ),
         arrow_csv.ParseOptions(
             delimiter=body.dialect.separator,

@@ -40,11 +40,13 @@ def solve_penalised(gram: Floats, target: Floats) -> Floats:
         return np.linalg.lstsq(gram, target)[0]
 
 
-def fit_logistic(x: Floats, y: Numbers, weights: Floats | None, classes: int) -> Learner:
+def fit_logistic(
+    x: Floats, y: Numbers, weights: Floats | None, classes: int, standardised: bool
+) -> Learner:
     """Small problems take the same L-BFGS steps as scikit-learn's `LogisticRegression()`."""
     seen, y = np.unique(y, return_inverse=True)
     weights = np.ones(len(y)) if weights is None else weights
-    whitening = _whitening(x, len(seen), float(weights.sum()))
+    whitening = _whitening(x, len(seen), float(weights.sum()), standardised)
     best = _optimum(x, y, weights, 1 if len(seen) == 2 else len(seen), whitening)
 
     precision = np.float64 if classes == 2 else x.dtype  # many classes make a large table
@@ -121,7 +123,7 @@ def _multinomial_loss(logits: Floats, y: Numbers, share: Floats) -> tuple[float,
     return float(share @ (np.log(total, dtype=np.float64) - own)), odds
 
 
-def _whitening(x: Floats, classes: int, total: float) -> Floats | None:
+def _whitening(x: Floats, classes: int, total: float, standardised: bool) -> Floats | None:
     """A change of variables that makes the curvature at the start about equal in all directions.
 
     It leaves the optimum where it is, and makes correlated features as quick as independent ones.
@@ -133,7 +135,7 @@ def _whitening(x: Floats, classes: int, total: float) -> Floats | None:
     sample = np.column_stack([sample, np.ones(len(sample))])
     curvature = sample.T @ sample / len(sample)
     # A rare feature can be absent from the sample, so the diagonal is no less than all rows give.
-    diagonal = np.append(np.einsum("ij,ij->j", x, x) / rows, 1.0)
+    diagonal = 1.0 if standardised else np.append(np.einsum("ij,ij->j", x, x) / rows, 1.0)
     curvature[np.diag_indices(width + 1)] = np.maximum(curvature.diagonal(), diagonal) * (1 + 1e-9)
     curvature = curvature / max(4, classes) + np.eye(width + 1) / total
     return np.linalg.inv(np.linalg.cholesky(curvature))

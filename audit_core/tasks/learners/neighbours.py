@@ -1,14 +1,20 @@
 """Nearest neighbours. Of equally distant rows, the one that comes first is the nearer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import closing
 
 import numpy as np
 
 from audit_core.arrays import Floats, Ints, Numbers
 from audit_core.tasks.learners.outputs import Learner, Outputs
+from audit_core.tasks.threads import in_threads
+
+# For a block of the queries, as `Search.distances` gives them.
+Distances = Callable[[slice], tuple[Floats, Floats]]
 
 _CURVE_NEIGHBOURS = 25
-_BLOCK_DISTANCES = 400_000
+_BLOCK_DISTANCES = 800_000
+_MOST_WORKERS = 4  # each holds a block
 # A k-d tree beats comparing every pair only for many rows of few features.
 TREE_ROWS = 4_000
 _TREE_FEATURES = 8
@@ -94,21 +100,38 @@ class Search:
         return cdist(queries, self.reference, "cityblock"), np.abs(queries).sum(axis=1)
 
     def nearest(self, queries: Floats, count: int) -> Ints:
-        found = np.empty((len(queries), count), dtype=np.intp)
-        for block in query_blocks(len(queries), self.rows):
-            found[block] = smallest(*self.distances(queries[block]), count)
-        return found
+        def distances(block: slice) -> tuple[Floats, Floats]:
+            return self.distances(queries[block])
+
+        return nearest_by_blocks(distances, len(queries), self.rows, count)
 
     def _directions(self, x: Floats) -> Floats:
         length = _lengths(x)
         return np.asarray(x / np.where(length > self.shortest, length, np.inf)[:, None])
 
 
-def query_blocks(queries: int, rows: int) -> Iterator[slice]:
+def nearest_by_blocks(
+    distances: Distances,
+    queries: int,
+    rows: int,
+    count: int,
+    report: Callable[[float], None] = lambda done: None,
+) -> Ints:
     # Fewer queries than this leave the product waiting on memory.
     fewest = 64 if rows <= 200_000 else 16
     step = max(fewest, _BLOCK_DISTANCES // rows)
-    return (slice(start, start + step) for start in range(0, queries, step))
+    blocks = [slice(start, start + step) for start in range(0, queries, step)]
+    found = np.empty((queries, count), dtype=np.intp)
+
+    def search(block: slice) -> int:
+        found[block] = smallest(*distances(block), count)
+        return min(block.stop, queries)
+
+    report(0.0)
+    with closing(in_threads(search, blocks, _MOST_WORKERS)) as searched:
+        for done in searched:
+            report(done / queries)
+    return found
 
 
 def _lengths(x: Floats) -> Floats:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from audit_core.arrays import Bools, Floats, Ints
+from audit_core.arrays import Floats, Ints
+from audit_core.data.dataset import Dataset
 
 _ORIGIN_ROWS = 9
 _BLOCK_VALUES = 65_536  # a block stays in the processor's cache through all its steps
@@ -48,15 +49,17 @@ class Preparation:
 
 
 def prepare(
-    features: Floats,
+    dataset: Dataset,
     train: Ints,
     scale: bool,
     columns: Ints | None = None,
     dtype: type[np.floating[Any]] = np.float64,
 ) -> Preparation:
     """`dtype` is the precision that the model will work in."""
+    features = dataset.features
+    assert features is not None
     used = np.arange(features.shape[1]) if columns is None else columns
-    gaps = incomplete_columns(features)[used]
+    gaps = dataset.incomplete_features[used]
     fill = None
     if gaps.any():
         fill = np.zeros(len(used))
@@ -77,10 +80,6 @@ def prepare(
     shift = total / len(train)
     spread = np.sqrt(np.maximum(squares / len(train) - shift**2, 0))
     return Preparation(features, columns, fill, origin + shift, np.where(spread > 0, spread, 1.0))
-
-
-def incomplete_columns(features: Floats) -> Bools:
-    return np.asarray(np.isnan(np.ones(len(features), dtype=features.dtype) @ features))
 
 
 def _median(values: Floats) -> float:

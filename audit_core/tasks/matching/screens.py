@@ -7,10 +7,10 @@ whose rough score is within `margin` of a threshold's needs its exact score.
 from abc import ABC, abstractmethod
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
 
 from audit_core.arrays import Floats, Ints
 from audit_core.tasks.matching.matcher import Matcher, batches, cosines
+from audit_core.tasks.threads import in_threads
 
 Places = slice | Ints  # positions in a screen's `rows`
 
@@ -21,7 +21,7 @@ _PILOT_ROWS = 256
 _COARSE_LEVELS = 32
 # The margin grows with the longest vector, so an outlier would put every pair in doubt.
 _OUTLYING_SQUARE = 100.0
-_THREADED_WORK = 50_000_000
+_THREADED_WORK, _PARTS = 50_000_000, 16
 
 
 class Screen(ABC):
@@ -161,6 +161,5 @@ def _manhattan(a: Floats, b: Floats) -> Floats:
     if a.size * len(b) < _THREADED_WORK:
         return np.asarray(cdist(a, b, "cityblock"))
     # Matrix products use every core by themselves; `cdist` does not.
-    parts = np.array_split(a, cpu_count())
-    parallel = Parallel(n_jobs=len(parts), require="sharedmem")
-    return np.vstack(parallel(delayed(cdist)(part, b, "cityblock") for part in parts))
+    parts = np.array_split(a, _PARTS)
+    return np.vstack(list(in_threads(lambda part: cdist(part, b, "cityblock"), parts, _PARTS)))

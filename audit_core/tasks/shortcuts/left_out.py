@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse
 
 from audit_core.arrays import Bools, Floats, Ints
-from audit_core.tasks.learners.preparation import incomplete_columns
 
 # Taking a person out of a sum loses digits when they held nearly all of it.
 _LEAST_REMAINDER = 1e-3
@@ -36,7 +35,7 @@ def leave_out(features: Floats, person: Ints, scale: bool, shift: bool = True) -
     """`shift` may be false only for features that keep their units."""
     rows, width = features.shape
     people = int(person.max()) + 1
-    gaps = np.flatnonzero(incomplete_columns(features))
+    gaps = np.flatnonzero(np.isnan(features).any(axis=0))
     missing = np.isnan(features[:, gaps])
     origin = np.zeros(width)
     if shift:

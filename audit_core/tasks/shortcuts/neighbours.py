@@ -12,13 +12,11 @@ from audit_core.arrays import Floats, Ints
 from audit_core.tasks.learners.neighbours import (
     NO_DIRECTION,
     ROUNDING,
+    Distances,
     Search,
-    query_blocks,
-    smallest,
+    nearest_by_blocks,
 )
 from audit_core.tasks.shortcuts.left_out import LeftOut
-
-_Distances = Callable[[slice], tuple[Floats, Floats]]
 
 
 def nearest_of_others(
@@ -28,26 +26,26 @@ def nearest_of_others(
     person, rows = left_out.person, len(left_out.person)
     distances = _measure(left_out, metric)
     alone = len(left_out.refit) == rows
-    found = np.empty((rows, count), dtype=np.intp)
-    for block in query_blocks(rows, rows):
-        report(block.start / rows)
+
+    def to_others(block: slice) -> tuple[Floats, Floats]:
         apart, magnitude = distances(block)
         if alone:
             np.fill_diagonal(apart[:, block], np.inf)
         else:
             apart[person[block, None] == person] = np.inf
-        found[block] = smallest(apart, magnitude, count)
-    return found
+        return apart, magnitude
+
+    return nearest_by_blocks(to_others, rows, rows, count, report)
 
 
-def _measure(left_out: LeftOut, metric: str) -> _Distances:
+def _measure(left_out: LeftOut, metric: str) -> Distances:
     if left_out.variance is None and not len(left_out.gaps):
         search = Search(left_out.values, metric)
         return lambda block: search.distances(left_out.values[block])
     return _manhattan(left_out) if metric == "manhattan" else _by_products(left_out, metric)
 
 
-def _by_products(left_out: LeftOut, metric: str) -> _Distances:
+def _by_products(left_out: LeftOut, metric: str) -> Distances:
     values, gaps = left_out.values, left_out.gaps
     powers = np.hstack([values, values**2, left_out.missing])
 
@@ -80,10 +78,9 @@ def _by_products(left_out: LeftOut, metric: str) -> _Distances:
     return distances
 
 
-def _manhattan(left_out: LeftOut) -> _Distances:
+def _manhattan(left_out: LeftOut) -> Distances:
     from scipy.spatial.distance import cdist
 
-    imputed = left_out.values.copy()
     row, gap = np.nonzero(left_out.missing)
 
     def distances(block: slice) -> tuple[Floats, Floats]:
@@ -91,11 +88,13 @@ def _manhattan(left_out: LeftOut) -> _Distances:
         weight = np.ones_like(query)
         if left_out.variance is not None:
             weight = left_out.variance[who] ** -0.5
+        imputed = left_out.values.copy() if len(row) else left_out.values
         apart = np.empty((len(query), len(imputed)))
         # Absolute differences do not expand into products, so each fold takes its own pass.
         for fold in np.unique(who):
             own = np.flatnonzero(who == fold)
-            imputed[row, left_out.gaps[gap]] = left_out.fill[fold, gap]
+            if len(row):
+                imputed[row, left_out.gaps[gap]] = left_out.fill[fold, gap]
             apart[own] = cdist(query[own], imputed, "cityblock", w=weight[own[0]])
         return apart, (weight * np.abs(query)).sum(axis=1)
 
