@@ -18,8 +18,9 @@ from audit_core.errors import AuditError
 def code_subjects(columns: Sequence[Column], pattern: str | None, row_numbers: Ints) -> list[Coded]:
     """The ids of one column, or of a trial's two, in one coding."""
     if pattern is None and len(columns) < 2:
-        _refuse_rounded(columns[0], row_numbers)
-        return [columns[0].text()]
+        for column in columns:
+            _refuse_rounded(column, row_numbers)
+        return [column.text() for column in columns]
 
     def ids_of(column: Column) -> pa.Array:
         side = column.text()

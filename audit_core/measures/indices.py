@@ -9,10 +9,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from audit_core.arrays import Floats, Ints
 from audit_core.measures.metrics import FMR, FNMR
+from audit_core.results.tables import Row
 from audit_core.stats.intervals import Estimate, correlation, rate_estimate
 from audit_core.stats.tally import Tally
 
@@ -92,7 +92,7 @@ class _Simulation:
     plausible: Floats  # draws × groups: the true rates that the observed ones leave open
 
 
-def index_rows(tallies: Mapping[str, Sequence[Tally]], seed: int) -> pd.DataFrame:
+def index_rows(tallies: Mapping[str, Sequence[Tally]], seed: int) -> list[Row]:
     """Every index of the given rates; each has the same groups, two or more, all with trials."""
     random = np.random.default_rng(seed)
     # A group's two rates rest on the same people, so their draws are ranked by linked normals.
@@ -104,9 +104,7 @@ def index_rows(tallies: Mapping[str, Sequence[Tally]], seed: int) -> pd.DataFram
         ranks = np.empty(luck.shape, dtype=np.intp)
         ranks[luck.argsort(axis=0), np.arange(len(link))] = np.arange(_DRAWS)[:, None]
         simulations[metric] = _simulate(groups, ranks, random)
-    return pd.DataFrame(
-        [_row(index, simulations) for index in INDICES if set(index.metrics) <= set(tallies)]
-    )
+    return [_row(index, simulations) for index in INDICES if set(index.metrics) <= set(tallies)]
 
 
 def _link(*tallies: Tally) -> float:
@@ -133,11 +131,14 @@ def _simulate(tallies: Sequence[Tally], ranks: Ints, random: np.random.Generator
     measured = np.maximum(random.beta(inside * size, (1 - inside) * size, shape), 1e-300)
     surest = np.maximum(found.effective_size(), 1.0)
     plausible = random.beta(rate * surest + 0.5, (1 - rate) * surest + 0.5, shape[1:])
-    measured, plausible = (
-        np.sort(draws, axis=-2)[..., ranks, np.arange(len(rate))] for draws in (measured, plausible)
-    )
-    # The indices reduce over the few groups, which is quick only with that axis outermost.
-    return _Simulation(rate, shrunk, np.asfortranarray(measured), np.asfortranarray(plausible))
+
+    def by_rank(draws: Floats) -> Floats:
+        # The indices reduce over the few groups, which is quick only with that axis outermost.
+        rising = np.sort(np.ascontiguousarray(np.moveaxis(draws, -1, 0)))
+        ranked = [own.take(rank, axis=-1) for own, rank in zip(rising, ranks.T, strict=True)]
+        return np.moveaxis(np.array(ranked), 0, -1)
+
+    return _Simulation(rate, shrunk, by_rank(measured), by_rank(plausible))
 
 
 def _low_middle_high(draws: Floats) -> Floats:
@@ -148,7 +149,7 @@ def _low_middle_high(draws: Floats) -> Floats:
     return np.asarray(below + share * (above - below))
 
 
-def _row(index: Index, simulations: Mapping[str, _Simulation]) -> dict[str, object]:
+def _row(index: Index, simulations: Mapping[str, _Simulation]) -> Row:
     def inequality(part: str) -> Floats:
         rates = {metric: getattr(simulations[metric], part) for metric in index.metrics}
         return index.sign * index.of(rates)

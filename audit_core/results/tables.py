@@ -1,6 +1,7 @@
 """Into and out of DataFrames. Each pandas call costs more than a small table's arithmetic."""
 
 from collections.abc import Mapping, Sequence
+from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -40,3 +41,8 @@ def records(table: pd.DataFrame) -> list[Row]:
     """As `to_dict("records")` gives them, in a fifth of the time."""
     names = table.columns.tolist()
     return [dict(zip(names, row, strict=True)) for row in table.to_numpy(dtype=object).tolist()]
+
+
+def named_rows(table: pd.DataFrame) -> list[Any]:
+    """As `itertuples` gives them, without making a class for each table."""
+    return [SimpleNamespace(**row) for row in records(table)]

@@ -81,7 +81,7 @@ def index_coverage(draws: int = 400, people: Sequence[int] = PEOPLE, seed: int =
             genuine, impostor = (
                 [side.tally for side in sides] for sides in zip(*groups, strict=True)
             )
-            found = index_rows({FMR.name: impostor, FNMR.name: genuine}, draw)
+            found = pd.DataFrame(index_rows({FMR.name: impostor, FNMR.name: genuine}, draw))
             inside = (found["low"] - 1e-12 <= truth) & (truth <= found["high"] + 1e-12)
             for name, value, holds in zip(found["index"], found["estimate"], inside, strict=True):
                 if not np.isnan(value):

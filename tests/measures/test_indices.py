@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from audit_core.measures.indices import INDICES, index_rows
@@ -11,7 +12,8 @@ def independent(errors, trials=1000):
 
 
 def rows_of(*errors):
-    return index_rows({"fnmr": [independent(count) for count in errors]}, 0).set_index("index")
+    rows = index_rows({"fnmr": [independent(count) for count in errors]}, 0)
+    return pd.DataFrame(rows).set_index("index")
 
 
 def test_reference_values():

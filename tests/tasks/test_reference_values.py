@@ -22,10 +22,16 @@ def test_hillenbrand_vowels_are_hardest_for_girls(real_data):
     config = AuditConfig(
         label="vowel", subject="speaker", groups="type", features=["dur", "f[0-3]"]
     )
-    audit = run_audit(real_data / "hillenbrand_1995/h95_data.csv", config)
-    assert 0.195 <= rate(audit, "error_rate").estimate <= 0.201
-    assert rate(audit, "error_rate", type="m").estimate == pytest.approx(0.15, abs=0.01)
-    assert 0.23 <= rate(audit, "error_rate", type="g").estimate <= 0.25
+    # The reference is a range over scikit-learn's seeds, so it holds for no one set of folds.
+    table = real_data / "hillenbrand_1995/h95_data.csv"
+    audits = [run_audit(table, config.replace(seed=seed)) for seed in range(5)]
+
+    def error(**group):
+        return np.mean([rate(audit, "error_rate", **group).estimate for audit in audits])
+
+    assert 0.195 <= error() <= 0.201
+    assert error(type="m") == pytest.approx(0.15, abs=0.01)
+    assert 0.23 <= error(type="g") <= 0.25
 
 
 @pytest.mark.parametrize(

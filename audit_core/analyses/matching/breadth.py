@@ -12,6 +12,7 @@ from audit_core.measures.ledger import Ledger
 from audit_core.measures.metrics import METRICS
 from audit_core.progress import Progress
 from audit_core.results.section import Finding
+from audit_core.results.tables import named_rows
 from audit_core.results.wording import listed, people, percent
 from audit_core.stats.verdicts import FEWEST_PEOPLE, GAP, INCONCLUSIVE
 from audit_core.tasks.study import Study
@@ -97,8 +98,7 @@ def breadth_finding(study: Study, gap: Any) -> Finding:
 
 def _worth_explaining(table: pd.DataFrame, books: Books, tolerance: float) -> list[Any]:
     """A group that fares better is left out when one that fares worse tells the same story."""
-    gaps: list[Any] = list(table.itertuples())
-    gaps = [gap for gap in gaps if gap.metric in books and gap.people >= FEWEST_PEOPLE]
+    gaps = [gap for gap in named_rows(table) if gap.metric in books and gap.people >= FEWEST_PEOPLE]
     told = {(gap.metric, gap.group.attribute) for gap in gaps if gap.worse and gap.verdict == GAP}
 
     def wanted(gap: Any) -> bool:

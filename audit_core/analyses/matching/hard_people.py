@@ -1,5 +1,7 @@
 """Whether errors and gaps are broad or rest on a few hard people, and who those are."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -14,6 +16,7 @@ from audit_core.measures.metrics import FMR, FNMR
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence
+from audit_core.results.tables import named_rows, stacked
 from audit_core.results.wording import listed, percent
 from audit_core.stats.verdicts import GAP
 from audit_core.tasks.study import Study
@@ -36,8 +39,11 @@ def run(study: Study, progress: Progress) -> Evidence:
     hard = by_model(study, lambda found: _hard_people(books[found], roster, dataset))
     gaps = by_model(study, lambda found: gap_breadths(study, found, books[found], roster, progress))
 
-    leading = gaps[gaps["verdict"] == GAP].drop_duplicates(["model", "metric"])
-    findings = [breadth_finding(study, row) for row in leading.itertuples()]
+    leading: dict[tuple[str, str], Any] = {}
+    for gap in named_rows(gaps):
+        if gap.verdict == GAP:
+            leading.setdefault((gap.model, gap.metric), gap)
+    findings = [breadth_finding(study, gap) for gap in leading.values()]
     answer = findings[0].text if findings else _overall(study, curve)
     tables = {"hard_people": hard, "hard_people_curve": curve, "hard_people_gaps": gaps}
     private = {"hard_people": ["subject"], "hard_people_gaps": ["subjects"]}
@@ -75,8 +81,8 @@ def _concentration(books: Books) -> pd.DataFrame:
         held = np.r_[0, np.cumsum(np.sort(tally.outcome)[::-1])] / tally.outcome.sum()
         share = np.interp(_SHARES, np.linspace(0, 1, len(held)), held)
         rows = {"metric": metric, "share_of_people": _SHARES, "share_of_errors": share}
-        parts.append(pd.DataFrame({**rows, "people": int(tally.people)}))
-    return pd.concat(parts) if parts else pd.DataFrame()
+        parts.append(rows | {"people": int(tally.people)})
+    return stacked(parts) if parts else pd.DataFrame()
 
 
 def _hard_people(books: Books, roster: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
@@ -85,21 +91,21 @@ def _hard_people(books: Books, roster: pd.DataFrame, dataset: Dataset) -> pd.Dat
         tally = everyone.own(0)
         assert tally.who is not None
         hard = hardest(tally, _MOST_PEOPLE)
-        who = roster.iloc[tally.who[hard]]
-        cells = who["cell"].tolist()
+        who = tally.who[hard]
+        cells = roster["cell"].to_numpy()[who].tolist()
         groups = {cell: _group_of(cell, dataset) for cell in set(cells)}
         rows = {
             "metric": metric,
-            "subject": who["subject"].to_numpy(),
-            "row": who["row"].to_numpy(),
-            "group": pd.Series([groups[cell] for cell in cells], dtype=object),
+            "subject": roster["subject"].array.take(who).to_numpy(),
+            "row": roster["row"].to_numpy()[who],
+            "group": [groups[cell] for cell in cells],
             "estimate": tally.outcome[hard] / tally.count[hard],
             "errors": tally.outcome[hard],
             "trials": tally.count[hard],
             "share_of_errors": tally.outcome[hard] / tally.errors,
         }
-        parts.append(pd.DataFrame(rows))
-    return pd.concat(parts) if parts else pd.DataFrame(columns=["subject"])
+        parts.append(rows)
+    return stacked(parts) if parts else pd.DataFrame(columns=["subject"])
 
 
 def _group_of(cell: int, dataset: Dataset) -> Group:

@@ -1,7 +1,6 @@
 """Summary indices of inequality, beside what equal groups would give by chance."""
 
 from collections.abc import Sequence
-from itertools import compress
 from typing import Any
 
 import pandas as pd
@@ -13,6 +12,7 @@ from audit_core.measures.metrics import FMR, FNMR
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence
+from audit_core.results.tables import named_rows
 from audit_core.results.wording import number, span
 from audit_core.stats.verdicts import FEWEST_PEOPLE
 from audit_core.tasks.study import Study
@@ -70,8 +70,7 @@ def run(study: Study, progress: Progress) -> Evidence:
             "intervals are approximate.",
         ),
     ]
-    on_one_scale = table["index"].isin(_ON_ONE_SCALE)
-    drawn = list(compress(table.itertuples(), on_one_scale))
+    drawn = [row for row in named_rows(table) if row.index in _ON_ONE_SCALE]
     tables = {"indices": table, "indices_chance": _beside_chance(drawn)}
     return Evidence(_answer(study, drawn), blocks=blocks, tables=tables)
 
@@ -94,10 +93,7 @@ def _indices(found: Verification, seed: int, progress: Progress) -> pd.DataFrame
                 "people": int(sum(map(max, sizes))),
                 "approximate": min(map(min, sizes)) < _FIRM_PEOPLE,
             }
-            table += [
-                {"attribute": partition.columns[0], **row, **basis}
-                for row in rows.to_dict("records")
-            ]
+            table += [{"attribute": partition.columns[0], **row, **basis} for row in rows]
     return pd.DataFrame(table)
 
 
@@ -119,7 +115,7 @@ def _answer(study: Study, drawn: Sequence[Any]) -> str:
     rows = [row for row in drawn if row.model == model and pd.notna(row.estimate)]
     if not rows:
         return of_model(study, model, "No group made an error, so the indices are undefined.")
-    top = max(rows, key=lambda row: row.estimate - row.chance_high)._asdict()
+    top = vars(max(rows, key=lambda row: row.estimate - row.chance_high))
     figures = (
         f"{top['title']} is {number(top['estimate'])} ({span(top['low'], top['high'], 'number')}), "
         f"where equal groups would give {span(top['chance_low'], top['chance_high'], 'number')}"

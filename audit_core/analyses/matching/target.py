@@ -14,6 +14,7 @@ from audit_core.measures.metrics import FMR, FNMR
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Chart, Table
 from audit_core.results.section import Evidence, Finding, Severity
+from audit_core.results.tables import named_rows
 from audit_core.results.wording import counted, listed, people, percent, span
 from audit_core.stats.intervals import Estimate, flawless_size, rate_estimate
 from audit_core.stats.verdicts import FEWEST_PEOPLE, INTERSECTION_BUDGET, SINGLE_BUDGET
@@ -36,18 +37,17 @@ def run(study: Study, progress: Progress) -> Evidence:
     table = by_model(study, lambda found: _standings(found, target, paired))
 
     findings, answers = [], []
-    for model, rows in table.groupby("model", sort=False):
-        everyone, *groups = rows.itertuples()
-        fnmr = verifications(study)[str(model)].pooled(FNMR)
+    rows = named_rows(table)
+    for model, found in verifications(study).items():
+        everyone, *groups = (row for row in rows if row.model == model)
+        fnmr = found.pooled(FNMR)
         own = _group_findings(groups, target, bool(everyone.supported), fnmr)
         if not everyone.supported:
             own.insert(0, _unsupported(everyone, target, paired))
         elif short := [row for row in groups if _too_small(row)]:
             own.append(_unsupported_groups(short, target, paired))
-        answers.append(
-            of_model(study, str(model), own[0].text if own else _pooled(everyone, target))
-        )
-        findings += [replace(f, text=of_model(study, str(model), f.text)) for f in own]
+        answers.append(of_model(study, model, own[0].text if own else _pooled(everyone, target)))
+        findings += [replace(f, text=of_model(study, model, f.text)) for f in own]
     return Evidence(answers[0], findings, _blocks(target), {"target": table})
 
 

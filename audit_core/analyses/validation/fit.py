@@ -114,8 +114,11 @@ def _read(
     gap = test.estimate - training.estimate
     if evaluation.model == "baseline":
         return _Reading("no_skill", f"{model} ignores the features: {figures}.")
-    if gap > _NOTABLE_GAP * guess.estimate:
-        if not test.low > training.high:
+    gap_proved = test.low > training.high
+    learnt = training.estimate <= _LITTLE_LEARNT * guess.estimate
+    # A model that hardly fits its own training rows is not suspected of overfitting them.
+    if gap > _NOTABLE_GAP * guess.estimate and (gap_proved or learnt):
+        if not gap_proved:
             return _Reading(
                 "unsettled",
                 f"{model} may overfit, but there are too few people to tell: {figures}.",
@@ -125,7 +128,7 @@ def _read(
             advice = "A forest always fits its training rows, so judge it by the test figure."
         severity: Severity | None = None if evaluation.model == "forest" else "low"
         return _Reading("overfitting", f"{model} overfits: {figures}. {advice}", severity)
-    if training.estimate > _LITTLE_LEARNT * guess.estimate:
+    if not learnt:
         severity = None if evaluation.near_chance else "low"  # which has a finding of its own
         if metric is EXPECTED_COST:
             text = f"{model} saves little over always giving the cheaper answer: {figures}."

@@ -81,20 +81,24 @@ def check_unpacked(name: str, unpacked: int, packed: int) -> None:
 def gunzip(name: str, content: bytes) -> bytes:
     if limits.MAX_PACKING_RATIO * len(content) > limits.MAX_UNPACKED_BYTES:
         # A gzip file does not state its size, and this one could fill the memory before the limit.
-        for _ in _gzip_chunks(name, content):
+        for _ in _gzip_chunks(name, content, _CHUNK):
             pass
-    unpacked = io.BytesIO()
-    unpacked.writelines(_gzip_chunks(name, content))
+    # A file that fits in the first chunk, as most do, is never copied.
+    chunks = _gzip_chunks(name, content, limits.ALWAYS_UNPACKED_BYTES)
+    unpacked = io.BytesIO(next(chunks, b""))
+    unpacked.seek(0, io.SEEK_END)
+    unpacked.writelines(chunks)
     return unpacked.getvalue()
 
 
-def _gzip_chunks(name: str, content: bytes) -> Iterator[bytes]:
+def _gzip_chunks(name: str, content: bytes, size: int) -> Iterator[bytes]:
     packed = io.BytesIO(content)
     try:
         # Twice as fast as the standard gzip.
         with igzip.open(packed) as stream:  # type: ignore[no-untyped-call]
-            while chunk := stream.read(_CHUNK):
+            while chunk := stream.read(size):
                 check_unpacked(name, stream.tell(), packed.tell())
+                size = _CHUNK
                 yield chunk
     except (OSError, EOFError, isal_zlib.error):  # type: ignore[misc]  # its stub is no class
         raise damaged(name) from None

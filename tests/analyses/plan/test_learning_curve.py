@@ -25,10 +25,16 @@ def overall_outlook(frame):
     return line(tables["learning_curve_outlook"], group={}), tables["learning_curve"]
 
 
-def test_a_starved_model_is_told_to_collect_and_the_band_holds_what_happens():
+def test_a_starved_model_is_told_to_collect():
+    tables = (people_table((400,), rows=3, width=40, seed=s).head(300) for s in range(10))
+    found = [overall_outlook(table)[0]["more_data"] for table in tables]
+    assert "unlikely to help" not in found
+    assert found.count("likely to help") >= 9
+
+
+def test_the_band_holds_what_happens():
     frame = people_table((400,), rows=3, width=40)
     outlook, points = overall_outlook(frame.head(300))
-    assert outlook["more_data"] == "likely to help"
     assert outlook["low"] < overall_outlook(frame)[0]["today"] < outlook["high"]
     assert list(points["extrapolated"]) == list(points["training_people"] > 80)
 
