@@ -11,8 +11,7 @@ from benchmarks.speed import dashboard, load, memory, shapes, targets
 
 PARTS = {
     "peers": targets.run,
-    "sizes": shapes.sizes,
-    "shapes": shapes.awkward,
+    "tasks": shapes.tasks,
     "analyses": shapes.analyses,
     "largest": shapes.largest,
     "dashboard": dashboard.run,

@@ -1,18 +1,15 @@
-"""Chromium on a dashboard of its own: how long the user waits, and what the server holds."""
+"""Chromium on a dashboard of its own: how long the user waits."""
 
 import os
 import shutil
-import threading
 import time
 from contextlib import contextmanager
 
-import psutil
 from playwright.sync_api import sync_playwright
 
 from tests.pages.tabs import Tab
 
-PATIENCE_MS = 120_000
-_SAMPLE_SECONDS = 0.02
+PATIENCE_MS = 600_000
 _COUNT_RUNS = """window.finishedRuns = 0;
 new MutationObserver(changes => {
   window.finishedRuns += changes.filter(change => change.oldValue !== "notRunning").length;
@@ -23,6 +20,8 @@ _DRAWN = """([title, runs]) => window.finishedRuns > runs
   && document.querySelector("h1")?.innerText.trim() === title
   && document.querySelector("[data-test-script-state=notRunning]")
   && !document.querySelector("[data-stale=true], [data-testid=stSkeleton]")"""
+_ANSWERED = """section => document.querySelector(section)
+  && !document.querySelector(section).innerText.includes("Run this analysis")"""
 
 
 @contextmanager
@@ -70,31 +69,17 @@ class TimedTab(Tab):
         link = self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title)
         return self.seconds_until(title, link.click)
 
+    def seconds_to_analyse(self, name, title):
+        """None where the page does not offer it."""
+        section = self.page.locator(f".st-key-section-{name}")
+        offer = section.get_by_role("button", name="Run this analysis")
+        if not offer.count():
+            return None
+        start = time.perf_counter()
+        offer.click()
+        self.page.wait_for_function(_ANSWERED, arg=f".st-key-section-{name}")
+        self.page.wait_for_function(_DRAWN, arg=[title, -1])
+        return time.perf_counter() - start
+
     def _note(self, message):
         self.largest_message = max(self.largest_message, len(message))
-
-
-class MemoryWatch:
-    """Samples a process's resident memory from a thread."""
-
-    def __init__(self, pid):
-        self._process = psutil.Process(pid)
-        self._stop = threading.Event()
-        self._thread = threading.Thread(target=self._watch)
-        self.peak_mb = self.now_mb
-
-    @property
-    def now_mb(self):
-        return self._process.memory_info().rss / 1e6
-
-    def __enter__(self):
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_):
-        self._stop.set()
-        self._thread.join()
-
-    def _watch(self):
-        while not self._stop.wait(_SAMPLE_SECONDS):
-            self.peak_mb = max(self.peak_mb, self.now_mb)

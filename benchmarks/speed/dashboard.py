@@ -1,16 +1,10 @@
-"""The dashboard through Chromium: from upload to findings, and how it answers afterwards."""
+"""How quickly the dashboard answers after an audit."""
 
-from contextlib import contextmanager
 from statistics import median
 
-import tomli_w
-
 from benchmarks.markdown import heading, row
-from benchmarks.speed.browser import MemoryWatch, TimedTab, chromium
-from benchmarks.speed.inputs import Shape, write_csv
-from benchmarks.speed.shapes import TASKS, sizes_of
-from benchmarks.speed.timing import Measurement, apart
-from tests.pages.server import running_dashboard
+from benchmarks.speed.doors import audit_in, visit
+from benchmarks.speed.inputs import Shape
 
 _PAGES = ("Balance", "Validation", "Errors", "Causes", "Report", "Data", "Summary", "Threshold")
 _ROUNDS, _MOVES = 3, 7
@@ -18,31 +12,10 @@ _MOST_SLOWDOWN, _MOST_BYTES = 2, 1e6
 
 
 def run(seed, folder):
-    with chromium() as browser:
-        responses(browser, seed, folder)
-        upload_to_findings(browser, seed, folder)
-
-
-def upload_to_findings(browser, seed, folder, tasks=TASKS):
-    """Each task has a server of its own, warmed by one audit. The sizes follow in rising order."""
-    title = "Dashboard: upload to findings, and the server's peak"
-    heading(title, "Task", "Small", "Large", "Ten times", "Growth")
-    for task in tasks:
-        with _visit(browser, folder) as (tab, pid):
-            shapes, found = sizes_of(task), []
-            for shape in (shapes[0], *shapes):
-                with MemoryWatch(pid) as memory:
-                    seconds = _audit(tab, task, shape, seed, folder)
-                found.append(Measurement(seconds, memory.peak_mb))
-                tab.press("Clear my data").sees("Or try an example").settle()
-        row(task, *found[1:], f"{found[3].seconds / found[2].seconds:.1f}×")
-
-
-def responses(browser, seed, folder):
     found = []
     for rows in (1000, 100_000):
-        with _visit(browser, folder) as (tab, _):
-            _audit(tab, "classify", Shape(rows), seed, folder)
+        with visit(folder) as (tab, _):
+            audit_in(tab, "classify", Shape(rows), seed, folder)
             rounds = [[tab.seconds_to_open(page) for page in _PAGES] for _ in range(_ROUNDS)]
             seconds = {
                 f"Open {page}": median(times)
@@ -60,25 +33,6 @@ def responses(browser, seed, folder):
         *(f"{size / 1e3:,.0f} kB" for size in (small_bytes, large_bytes)),
         f"1 MB: {_verdict(max(small_bytes, large_bytes) <= _MOST_BYTES)}",
     )
-
-
-@contextmanager
-def _visit(browser, folder):
-    with running_dashboard(folder) as server:
-        tab = TimedTab(browser, server.url)
-        yield tab, server.pid
-        tab.context.close()
-
-
-def _audit(tab, task, shape, seed, folder):
-    """The two waits of a user, without the time spent giving the roles in between."""
-    path = folder / "table.csv"
-    roles = apart(write_csv, task, shape, seed, path)
-    reading = tab.seconds_to_read(path)
-    tab.page.get_by_text("Load settings from a TOML file").click()
-    settings = "audit.toml", tomli_w.dumps(roles | {"seed": 1}).encode()
-    tab.upload("toml", settings).sees("Set here").settle()
-    return reading + tab.seconds_to_audit()
 
 
 def _move(tab):

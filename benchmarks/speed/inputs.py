@@ -15,8 +15,33 @@ class Shape:
     features: int = 32
 
 
-def table(task, shape, seed):
-    """The table, and the `AuditConfig` fields for this task."""
+TASKS = ("dataset", "predictions", "quality", "classify", "regress", "verify", "identify")
+MATCHERS = ("verify", "identify")
+AWKWARD = {
+    "One row a person": Shape(20_000, rows_a_person=1),
+    "2,000 rows a person": Shape(20_000, rows_a_person=2000, groups=2),
+    "200 groups": Shape(20_000, groups=200),
+    "100 classes": Shape(20_000, classes=100),
+    "5,000 features": Shape(2000, features=5000),
+}
+
+
+def sizes_of(task):
+    """Small, large, and ten times that. All-pairs work starts smaller."""
+    large = 5000 if task in MATCHERS else 50_000
+    return [Shape(rows) for rows in (1000, large, 10 * large)]
+
+
+def suits(task, shape):
+    if shape.classes > 2:
+        return task in ("predictions", "classify")
+    if shape.features > Shape.features:
+        return task in ("classify", "regress", *MATCHERS)
+    return shape.rows_a_person > 1 or task not in MATCHERS
+
+
+def table(task, shape, seed, device=False):
+    """The table, and the `AuditConfig` fields for this task. `device` adds a spare column."""
     rng = np.random.default_rng(seed)
     people = shape.rows // shape.rows_a_person
     person = rng.permutation(np.arange(shape.rows) % people)
@@ -35,7 +60,7 @@ def table(task, shape, seed):
         frame["iou"] = rng.beta(12, 3 * noise)
         roles |= {"qualities": ["iou"]}
     elif task != "dataset":
-        matching = task in ("verify", "identify")
+        matching = task in MATCHERS
         features = rng.standard_normal((shape.rows, shape.features), dtype=np.float32)
         features *= noise[:, None].astype(np.float32)
         identity = min(2.0, 2.7 * shape.features**-0.25) if matching else 0.5
@@ -47,10 +72,12 @@ def table(task, shape, seed):
             roles |= {"label": "label"}
         columns = [f"x{index}" for index in range(shape.features)]
         frame = pd.concat([frame, pd.DataFrame(features, columns=columns, copy=False)], axis=1)
+    if device:
+        frame["device"] = rng.choice(["a", "b", "c"], shape.rows)
     return frame, roles
 
 
-def write_csv(task, shape, seed, path):
-    frame, roles = table(task, shape, seed)
+def write_csv(task, shape, seed, path, device=False):
+    frame, roles = table(task, shape, seed, device)
     frame.to_csv(path, index=False, float_format="%.6f")
     return roles

@@ -4,9 +4,9 @@ import time
 from statistics import mean, median
 
 from benchmarks.markdown import heading, row
-from benchmarks.speed.browser import PATIENCE_MS, MemoryWatch, TimedTab, chromium
+from benchmarks.speed.browser import PATIENCE_MS, TimedTab, chromium
 from benchmarks.speed.inputs import Shape, write_csv
-from benchmarks.speed.timing import apart
+from benchmarks.speed.timing import MemoryWatch, apart
 from tests.pages.server import running_dashboard
 
 USERS, VISITS = 10, 50

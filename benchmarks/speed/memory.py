@@ -3,9 +3,8 @@
 import os
 
 from benchmarks.markdown import heading, row
-from benchmarks.speed.browser import MemoryWatch
 from benchmarks.speed.inputs import Shape, write_csv
-from benchmarks.speed.timing import apart
+from benchmarks.speed.timing import MemoryWatch, apart
 
 _CASES = (
     ("dataset", Shape(1_000_000), {}),

@@ -1,89 +1,49 @@
-"""Every task and analysis, at three sizes and in awkward shapes."""
+"""Every task and analysis through every door, at three sizes and in awkward shapes."""
 
 from benchmarks.markdown import heading, row
 from benchmarks.speed import work
-from benchmarks.speed.inputs import Shape, write_csv
-from benchmarks.speed.targets import EVENFOLD
-from benchmarks.speed.timing import apart, measure, measure_command
+from benchmarks.speed.doors import DOORS
+from benchmarks.speed.inputs import AWKWARD, TASKS, Shape, sizes_of, suits
+from benchmarks.speed.timing import apart, measure
 
-TASKS = ("dataset", "predictions", "quality", "classify", "regress", "verify", "identify")
-_MATCHERS = ("verify", "identify")
-_AWKWARD = {
-    "One row a person": Shape(20_000, rows_a_person=1),
-    "2,000 rows a person": Shape(20_000, rows_a_person=2000, groups=2),
-    "200 groups": Shape(20_000, groups=200),
-    "100 classes": Shape(20_000, classes=100),
-    "5,000 features": Shape(2000, features=5000),
-}
+_COLUMNS = "Through", "Small", "Large", "Ten times", "Growth", *AWKWARD
 
 
-def sizes_of(task):
-    """Small, large, and ten times that. All-pairs work starts smaller."""
-    large = 5000 if task in _MATCHERS else 50_000
-    return [Shape(rows) for rows in (1000, large, 10 * large)]
-
-
-def sizes(seed, folder):
-    heading("Tasks by size", "Task", "Through", "Small", "Large", "Ten times", "Growth")
+def tasks(seed, folder):
+    heading("Tasks", "Task", *_COLUMNS)
     for task in TASKS:
-        python = [measure(work.audit, task, shape, seed) for shape in sizes_of(task)]
-        command = [_command(task, shape, seed, folder) for shape in sizes_of(task)]
-        for door, found in (("Python", python), ("command line", command)):
-            row(task, door, *found, f"{found[2].seconds / found[1].seconds:.1f}×")
-
-
-def awkward(seed, folder):
-    heading("Awkward shapes, through Python", "Shape", *TASKS)
-    for name, shape in _AWKWARD.items():
-        row(name, *(measure(work.audit, t, shape, seed) if _fits(t, shape) else "" for t in TASKS))
+        shapes = [*sizes_of(task), *AWKWARD.values()]
+        cases = [(task, shape) for shape in shapes if suits(task, shape)]
+        # The largest goes last, so that a server's peak for the others does not include it.
+        cases.append(cases.pop(2))
+        for door in DOORS:
+            found = dict(zip(cases, door.audits(cases, seed, folder), strict=True))
+            _row(task, door, [found.get((task, shape)) for shape in shapes])
 
 
 def analyses(seed, folder):
-    names = apart(_analysis_names)
-    heading(
-        "Analyses of a classifier",
-        "Analysis",
-        "Small",
-        "Large",
-        "Ten times",
-        "Growth",
-        "200 groups",
-    )
-    for name in names:
-        shapes = [*sizes_of("classify"), _AWKWARD["200 groups"]]
-        found = [measure(work.analysis, name, "classify", shape, seed) for shape in shapes]
-        row(name, *found[:3], f"{found[2].seconds / found[1].seconds:.1f}×", found[3])
+    heading("Analyses of a classifier", "Analysis", *_COLUMNS)
+    pages, shapes = apart(_analysis_pages), [*sizes_of("classify"), *AWKWARD.values()]
+    for door in DOORS:
+        by_shape = [door.analyses(pages, shape, seed, folder) for shape in shapes]
+        for name, found in zip(pages, zip(*by_shape, strict=True), strict=True):
+            _row(name, door, found)
 
 
 def largest(seed, folder):
     heading("The largest all-pairs audit", "Work", "Evenfold", "Target")
     found = measure(work.audit, "verify", Shape(200_000, features=512), seed)
-    row(
-        "Verification, 200,000 × 512",
-        found,
-        f"3,000 MB: {'met' if found.peak_mb < 3000 else 'MISSED'}",
-    )
+    met = "met" if found.peak_mb < 3000 else "MISSED"
+    row("Verification, 200,000 × 512", found, f"3,000 MB: {met}")
 
 
-def _analysis_names():
+def _row(name, door, found):
+    cells = [each or "" for each in found]
+    growth = f"{found[2].seconds / found[1].seconds:.1f}×" if found[1] and found[2] else ""
+    row(name, door.name, *cells[:3], growth, *cells[3:])
+
+
+def _analysis_pages():
     from audit_core.analyses.registry import OPTIONAL
 
-    return list(OPTIONAL)
-
-
-def _fits(task, shape):
-    if shape.classes > 2:
-        return task in ("predictions", "classify")
-    if shape.features > Shape.features:
-        return task in ("classify", "regress", *_MATCHERS)
-    return shape.rows_a_person > 1 or task not in _MATCHERS
-
-
-def _command(task, shape, seed, folder):
-    path = folder / "table.csv"
-    roles = apart(write_csv, task, shape, seed, path)
-    (folder / "audit.toml").write_text(
-        "".join(f"{key} = {value!r}\n" for key, value in roles.items())
-    )
-    options = "--config", folder / "audit.toml", "--json", folder / "audit.json"
-    return measure_command(EVENFOLD, "audit", path, *options)
+    return {name: analysis.page for name, analysis in OPTIONAL.items()}

@@ -7,9 +7,7 @@ from pathlib import Path
 from benchmarks.markdown import heading, row
 from benchmarks.speed import peers, work
 from benchmarks.speed.inputs import Shape, write_csv
-from benchmarks.speed.timing import apart, measure, measure_command
-
-EVENFOLD = str(Path(sys.executable).with_name("evenfold"))
+from benchmarks.speed.timing import EVENFOLD, apart, measure, measure_command
 
 
 def run(seed, folder):

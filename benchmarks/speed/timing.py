@@ -4,11 +4,17 @@ import os
 import resource
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
+from pathlib import Path
 
+import psutil
+
+EVENFOLD = str(Path(sys.executable).with_name("evenfold"))
+_SAMPLE_SECONDS = 0.02
 _BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
 _MOST_RUNS = 5
 _ENOUGH_SECONDS = 2
@@ -25,6 +31,32 @@ class Measurement:
         return f"{self.seconds:.3g} s, {self.peak_mb:,.0f} MB"
 
 
+class MemoryWatch:
+    """Samples a process's resident memory from a thread."""
+
+    def __init__(self, pid):
+        self._process = psutil.Process(pid)
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._watch)
+        self.peak_mb = self.now_mb
+
+    @property
+    def now_mb(self):
+        return self._process.memory_info().rss / 1e6
+
+    def __enter__(self):
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self._stop.set()
+        self._thread.join()
+
+    def _watch(self):
+        while not self._stop.wait(_SAMPLE_SECONDS):
+            self.peak_mb = max(self.peak_mb, self.now_mb)
+
+
 def apart(function, *arguments):
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
@@ -35,7 +67,7 @@ def measure(prepare, *arguments):
     return apart(_measure_here, prepare, arguments)
 
 
-def measure_command(*command):
+def measure_command(*command, once=False):
     """From start to exit, imports included."""
 
     def run():
@@ -46,7 +78,7 @@ def measure_command(*command):
             raise subprocess.CalledProcessError(process.returncode, command)
         return _megabytes(usage)
 
-    seconds, peak = _best_of(run)
+    seconds, peak = _best_of(run, 1 if once else _MOST_RUNS)
     return Measurement(seconds, peak)
 
 
@@ -64,10 +96,10 @@ def _measure_here(prepare, arguments):
     return Measurement(seconds, peaks[0], idle, outcome)
 
 
-def _best_of(run):
+def _best_of(run, most_runs=_MOST_RUNS):
     times = []
     # The first run also pays for imports, so it alone is never enough unless it is long.
-    while len(times) < _MOST_RUNS and sum(times) < _ENOUGH_SECONDS * (2 if len(times) < 2 else 1):
+    while len(times) < most_runs and sum(times) < _ENOUGH_SECONDS * (2 if len(times) < 2 else 1):
         start = time.perf_counter()
         outcome = run()
         times.append(time.perf_counter() - start)

@@ -20,23 +20,6 @@ def audit_source(source, fields):
     return work
 
 
-def analysis(name, task, shape, seed):
-    """On top of a finished audit, with nothing shared from an earlier run."""
-    from dataclasses import replace
-
-    from audit_core import AuditConfig, run_audit
-
-    frame, roles = table(task, shape, seed)
-    frame["device"] = np.random.default_rng(seed).choice(["a", "b", "c"], len(frame))
-    done = run_audit(frame, AuditConfig(**roles))
-
-    def work():
-        fresh = replace(done, study=replace(done.study, _shared={}))
-        return next(s.applies for s in fresh.with_analyses([name]).sections if s.name == name)
-
-    return work
-
-
 def read(path):
     from audit_core import AuditConfig
     from audit_core.data.reading import read_table

@@ -8,7 +8,16 @@ from benchmarks.markdown import heading, row
 from benchmarks.validity import coverage, matching, peer, verdicts
 
 PEOPLE = (5, 15, 30, 100, 300, 2000)
-_PEER_PEOPLE = (5, 30, 100)
+_BESIDE_FAIRLEARN = (
+    *((f"Rate {rate:.0%}", peer.rate, n, rate) for n in (5, 30, 100) for rate in (0.02, 0.3)),
+    ("Impostor pairs, FMR 2%", peer.pairs, 30, 0.02),
+    ("MAE, people alike", peer.mean_error, 30, 0.4),
+    ("AUC 0.7", peer.auc, 30, 0.7),
+    ("EER 20%", peer.eer, 30, 0.2),
+    ("Max / min of rates 10% and 20%", peer.worst_over_best, 30, 0.1),
+    ("Two models, rate 20%", peer.paired_rates, 30, 0.2),
+    ("No alarm for two equal groups", peer.no_false_alarm, 30, 0.1),
+)
 _COVERAGE = (
     *((f"Rate {rate:.1%}", coverage.rate, (rate,)) for rate in (0.002, 0.02, 0.1, 0.3)),
     ("Rate 10.0%, one row a person", coverage.rate, (0.1, 1)),
@@ -58,10 +67,10 @@ def matchers(draws):
 
 
 def beside_fairlearn(draws):
-    heading("Coverage on the same draws", "People", "Rate", "Evenfold", "fairlearn's bootstrap")
-    jobs = [(draws // 10, people, rate) for people in _PEER_PEOPLE for rate in (0.02, 0.3)]
-    for (_, people, rate), shares in zip(jobs, _each(peer.coverages, jobs), strict=True):
-        row(people, f"{rate:.0%}", *_percents(shares))
+    heading("Right on the same draws", "Question", "People", "Evenfold", "fairlearn's bootstrap")
+    jobs = [(judged, draws // 10, *settings) for _, judged, *settings in _BESIDE_FAIRLEARN]
+    for case, shares in zip(_BESIDE_FAIRLEARN, _each(peer.shares, jobs), strict=True):
+        row(case[0], case[2], *_percents(shares))
 
 
 def false_alarms(draws):

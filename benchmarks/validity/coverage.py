@@ -53,15 +53,15 @@ def pairs(rng, people, truth):
     return holds(overall(draw_impostors(rng, people, truth)).limits(), truth)
 
 
-def _misses(rng, person, spread):
+def draw_misses(rng, people, spread):
     """Sizes of misses with mean 1, on a log-normal scale of each person's own."""
-    scale = rng.lognormal(-(spread**2) / 2, spread, person.max() + 1)
-    return scale[person] * rng.exponential(1, len(person))
+    person = rows_of_people(rng, people)
+    scale = rng.lognormal(-(spread**2) / 2, spread, people)
+    return person, scale[person] * rng.exponential(1, len(person))
 
 
 def mean_error(rng, people, spread):
-    person = rows_of_people(rng, people)
-    return holds(overall(row_trials(metrics.MAE, person, _misses(rng, person, spread))).limits(), 1)
+    return holds(overall(row_trials(metrics.MAE, *draw_misses(rng, people, spread))).limits(), 1)
 
 
 def quality(rng, people, truth):
@@ -71,19 +71,24 @@ def quality(rng, people, truth):
     return holds(overall(row_trials(metrics.UNIT_QUALITY, person, values)).limits(), truth)
 
 
-def auc(rng, people, truth):
+def draw_scores(rng, people, truth):
     """Each person has one class, and half of the scores' variance is between people."""
     person = rows_of_people(rng, people)
     positive = (np.arange(people) % 3 == 0)[person]
     noise = rng.normal(size=people)[person] + rng.normal(size=len(person))
+    return person, positive, 2 * ndtri(truth) * positive + noise
+
+
+def auc_limits(person, positive, score):
     grouping, cell = grouped(person)
-    row = auc_by_group(2 * ndtri(truth) * positive + noise, positive, person, cell, grouping).iloc[
-        0
-    ]
-    return holds((row["low"], row["high"]), truth)
+    return auc_by_group(score, positive, person, cell, grouping).loc[0, ["low", "high"]].tolist()
 
 
-def paired_rates(rng, people, first):
+def auc(rng, people, truth):
+    return holds(auc_limits(*draw_scores(rng, people, truth)), truth)
+
+
+def draw_two_models(rng, people, first):
     """Two models that mostly fail on the same rows; the second fails 1.5 times as often."""
     person = rows_of_people(rng, people)
     shared = 0.45 * rng.normal(size=people)[person] + 0.75 * rng.normal(size=len(person))
@@ -91,14 +96,20 @@ def paired_rates(rng, people, first):
     for truth in (first, 1.5 * first):
         own = 0.2 * rng.normal(size=people)[person] + 0.4416 * rng.normal(size=len(person))
         models.append(row_trials(metrics.ERROR_RATE, person, ndtr(shared + own) < truth))
-    row = paired_difference(*models, grouped(person)[0]).iloc[0]
-    return holds((row["low"], row["high"]), -0.5 * first)
+    return models
+
+
+def paired_limits(first, second):
+    found = paired_difference(first, second, grouped(first.person)[0])
+    return found.loc[0, ["low", "high"]].tolist()
+
+
+def paired_rates(rng, people, first):
+    return holds(paired_limits(*draw_two_models(rng, people, first)), -0.5 * first)
 
 
 def paired_means(rng, people, spread):
-    person = rows_of_people(rng, people)
-    first = _misses(rng, person, spread)
+    person, first = draw_misses(rng, people, spread)
     second = 1.2 * first * rng.gamma(25, 1 / 25, people)[person]
     models = [row_trials(metrics.MAE, person, misses) for misses in (first, second)]
-    row = paired_difference(*models, grouped(person)[0]).iloc[0]
-    return holds((row["low"], row["high"]), -0.2)
+    return holds(paired_limits(*models), -0.2)

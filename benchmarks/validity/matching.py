@@ -14,7 +14,7 @@ from audit_core.data.grouping import group_rows
 from audit_core.measures.indices import INDICES, index_rows
 from audit_core.measures.ledger import ledgers
 from audit_core.measures.metrics import FMR, FNMR
-from audit_core.measures.score_curves import Side, group_curves
+from audit_core.measures.score_curves import GroupCurves, Side, group_curves
 from audit_core.measures.scored_trials import Scored
 from audit_core.measures.scores import CostWeights
 from audit_core.measures.trials import PairTrials, Trials
@@ -56,14 +56,21 @@ def optimum_coverage(
         costs = COSTS.fmr * ndtr(-thresholds) + COSTS.fnmr * ndtr(thresholds - separation)
         held: dict[str, list[bool]] = defaultdict(list)
         for _ in range(draws):
-            genuine, impostor = _scores(random, size, partners)
-            genuine = Scored(genuine.score + separation, genuine.person)
-            found = group_curves(*_sides(genuine, impostor, size, 0, 0), np.empty(0), COSTS)
+            found = draw_curves(random, size, partners, separation)[-1]
             held["eer"].append(found.eer.low <= eer <= found.eer.high)
             held["min_cost"].append(found.min_cost.low <= costs.min() <= found.min_cost.high)
         setting = f"EER {eer:.1%}, about {partners} impostor trials a person"
         rows += _rows(held, size, setting)
     return pd.DataFrame(rows)
+
+
+def draw_curves(
+    random: np.random.Generator, people: int, partners: int, separation: float
+) -> tuple[Scored, Scored, GroupCurves]:
+    genuine, impostor = _scores(random, people, partners)
+    genuine = Scored(genuine.score + separation, genuine.person)
+    sides = _sides(genuine, impostor, people, 0, 0)
+    return genuine, impostor, group_curves(*sides, np.empty(0), COSTS)
 
 
 def index_coverage(draws: int = 400, people: Sequence[int] = PEOPLE, seed: int = 0) -> pd.DataFrame:

@@ -16,7 +16,9 @@ from benchmarks.validity.people import (
     rows_of_people,
 )
 
-_CONFIG = AuditConfig()
+
+def gaps_of(trials, grouping):
+    return compare(trials, grouping, AuditConfig()).gaps
 
 
 def share(draw, verdict, draws, *settings):
@@ -32,7 +34,7 @@ def one_metric(rng, sizes, rates, spread=ROW_SPREAD):
     chance = personal_rates(rng, np.resize(rates, len(sizes))[group], len(group))
     grouping, cell = grouped(person, group)
     wrong = rng.random(len(person)) < chance[person]
-    return compare([row_trials(metrics.ERROR_RATE, person, wrong, cell)], grouping, _CONFIG).gaps
+    return gaps_of([row_trials(metrics.ERROR_RATE, person, wrong, cell)], grouping)
 
 
 def classifier(rng, people, positives, rows=20):
@@ -51,7 +53,7 @@ def classifier(rng, people, positives, rows=20):
         row_trials(metrics.FALSE_POSITIVE_RATE, person, wrong, cell).select(~label),
         row_trials(metrics.FALSE_NEGATIVE_RATE, person, wrong, cell).select(label),
     ]
-    return compare(trials, grouping, _CONFIG).gaps
+    return gaps_of(trials, grouping)
 
 
 def changing_attribute(rng, people, rate):
@@ -59,7 +61,7 @@ def changing_attribute(rng, people, rate):
     person = rows_of_people(rng, people)
     grouping, cell = grouped(np.arange(len(person)), rng.integers(2, size=len(person)))
     wrong = rng.random(len(person)) < personal_rates(rng, rate, people)[person]
-    return compare([row_trials(metrics.ERROR_RATE, person, wrong, cell)], grouping, _CONFIG).gaps
+    return gaps_of([row_trials(metrics.ERROR_RATE, person, wrong, cell)], grouping)
 
 
 def regression(rng, sizes):
@@ -67,11 +69,9 @@ def regression(rng, sizes):
     person = rows_of_people(rng, len(group))
     grouping, cell = grouped(person, group)
     misses = rng.lognormal(0, 0.6, len(group))[person] * rng.exponential(1, len(person))
-    return compare([row_trials(metrics.MAE, person, misses, cell)], grouping, _CONFIG).gaps
+    return gaps_of([row_trials(metrics.MAE, person, misses, cell)], grouping)
 
 
 def impostors(rng, sizes, rate):
     grouping, cell = grouped(np.arange(sum(sizes)), np.repeat(np.arange(len(sizes)), sizes))
-    return compare(
-        [replace(draw_impostors(rng, sum(sizes), rate), cell=cell)], grouping, _CONFIG
-    ).gaps
+    return gaps_of([replace(draw_impostors(rng, sum(sizes), rate), cell=cell)], grouping)

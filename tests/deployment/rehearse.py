@@ -16,7 +16,8 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import expect
 
 from audit_core.data.examples import EXAMPLES
-from benchmarks.speed.browser import PATIENCE_MS, MemoryWatch, chromium
+from benchmarks.speed.browser import PATIENCE_MS, chromium
+from benchmarks.speed.timing import MemoryWatch
 from pages._ui.navigation import PLACES
 from tests.pages.server import free_port, running, running_dashboard
 from tests.pages.tables import scores
