@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from audit_core.analyses.balance.counts import count_groups
+from audit_core.analyses.balance.counts import group_counts
 from audit_core.analyses.missing_values import missing_evidence
 from audit_core.arrays import Ints
 from audit_core.config import option_name
@@ -41,7 +41,7 @@ _ROWS_PER_PERSON = Chart(
 
 def run(study: Study, progress: Progress) -> Evidence:
     data, intake = study.dataset, study.dataset.intake
-    counts = study.shared("group counts", lambda: count_groups(data))
+    counts = group_counts(study)
     missing = missing_evidence(data, counts[: 1 + len(data.attributes)])
     fates = {"used": intake.rows_used} | {f"excluded: {k}": v for k, v in intake.excluded.items()}
     tables = {

@@ -3,12 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from audit_core.analyses.balance.counts import (
-    Counts,
-    balance_evidence,
-    count_groups,
-    empty_bands,
-)
+from audit_core.analyses.balance.counts import Counts, balance_evidence, empty_bands, group_counts
 from audit_core.analyses.balance.crossings import crossing_evidence
 from audit_core.analyses.balance.label_mix import label_evidence
 from audit_core.analyses.balance.population import population_evidence
@@ -32,14 +27,8 @@ _PEOPLE_CHART = Chart(
 
 def run(study: Study, progress: Progress) -> Evidence:
     data = study.dataset
-    everyone, *counts = study.shared("group counts", lambda: count_groups(data))
+    everyone, *counts = group_counts(study)
     single, pairs = counts[: len(data.attributes)], counts[len(data.attributes) :]
-    parts = (
-        balance_evidence(data, single),
-        population_evidence(data, single),
-        crossing_evidence(single, pairs),
-        label_evidence(data, everyone, single),
-    )
     tables = {"representation": _table(data, [everyone, *counts])}
     blocks: list[Block] = []
     if single:
@@ -47,15 +36,16 @@ def run(study: Study, progress: Progress) -> Evidence:
         alone = tables["representation"]["group"].map(len) == 1
         tables["representation_groups"] = tables["representation"][alone].reset_index(drop=True)
         blocks += [_PEOPLE_CHART, _table_block(data)]
-    for part in parts:
-        tables |= part.tables
-        blocks += part.blocks
-    findings = [finding for part in parts for finding in part.findings]
-    return Evidence(_answer(data, single), findings, blocks, tables)
+    return Evidence(_answer(data, single), (), blocks, tables).followed_by(
+        balance_evidence(data, single),
+        population_evidence(data, single),
+        crossing_evidence(single, pairs),
+        label_evidence(data, everyone, single),
+    )
 
 
 def _table(data: Dataset, every: list[Counts]) -> pd.DataFrame:
-    records: list[tuple[Group, int, int, float]] = []
+    lines: list[tuple[Group, int, int, float]] = []
     for counts in every:
         match = data.population_matches.get(counts.attribute)
         parts = (
@@ -63,7 +53,7 @@ def _table(data: Dataset, every: list[Counts]) -> pd.DataFrame:
         )
         # A share that several groups stand for belongs to none of them alone.
         reference = {groups[0]: share for _, share, groups in parts if len(groups) == 1}
-        records += [
+        lines += [
             (group, rows, count, reference.get(group.label, np.nan))
             for group, rows, count in zip(
                 counts.partition.groups, counts.rows.tolist(), counts.people.tolist(), strict=True
@@ -71,8 +61,8 @@ def _table(data: Dataset, every: list[Counts]) -> pd.DataFrame:
         ]
         absent = dict.fromkeys(empty_bands(data, counts), np.nan)
         absent |= {Group({counts.attribute: n}): share for n, share, groups in parts if not groups}
-        records += [(g, 0, 0, s) for g, s in absent.items() if g not in counts.partition.groups]
-    table = pd.DataFrame(records, columns=["group", "rows", "people", "reference_share"])
+        lines += [(g, 0, 0, s) for g, s in absent.items() if g not in counts.partition.groups]
+    table = pd.DataFrame(lines, columns=["group", "rows", "people", "reference_share"])
     table.insert(3, "share", table["people"] / data.people)
     return table
 

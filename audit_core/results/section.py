@@ -12,7 +12,6 @@ Page = Literal["data", "balance", "validation", "errors", "threshold", "causes",
 # high: a proved gap, or results that cannot be trusted. medium: needs action, or is not settled.
 # low: worth knowing. info: context, or good news.
 Severity = Literal["high", "medium", "low", "info"]
-PAGES: tuple[Page, ...] = get_args(Page)
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 
@@ -37,6 +36,17 @@ class Evidence:
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     # By table, the columns with subject ids or feature values, which shared outputs leave out.
     private: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    def followed_by(self, *more: "Evidence") -> "Evidence":
+        """One section from several parts, each with tables of its own."""
+        parts = (self, *more)
+        return Evidence(
+            " ".join(part.answer for part in parts if part.answer),
+            [finding for part in parts for finding in part.findings],
+            [block for part in parts for block in part.blocks],
+            {name: table for part in parts for name, table in part.tables.items()},
+            {name: columns for part in parts for name, columns in part.private.items()},
+        )
 
 
 @dataclass(frozen=True)

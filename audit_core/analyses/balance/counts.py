@@ -15,6 +15,7 @@ from audit_core.results.blocks import Table
 from audit_core.results.section import Evidence, Finding, Severity
 from audit_core.results.wording import listed, number, people, percent
 from audit_core.stats.verdicts import FEWEST_PEOPLE
+from audit_core.tasks.study import Study
 
 # Below this many people, an interval is so wide that only a very large gap can show.
 SMALL_GROUP = 30
@@ -43,7 +44,12 @@ class Counts:
         return dict(zip(labels, self.people.tolist(), strict=True))
 
 
-def count_groups(data: Dataset) -> list[Counts]:
+def group_counts(study: Study) -> list[Counts]:
+    """Of everyone, then of each attribute, then of each pair of them."""
+    return study.shared("group counts", lambda: _count_groups(study.dataset))
+
+
+def _count_groups(data: Dataset) -> list[Counts]:
     """A trial counts once in each group that either of its people is in."""
     census = data.census
     rows_of_cell = np.bincount(data.cell, minlength=data.grouping.cells)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from audit_core.analyses.balance.counts import SMALL_GROUP, Counts
+from audit_core.analyses.largest import largest, rest_together
 from audit_core.arrays import Ints
 from audit_core.data.census import people_by
 from audit_core.data.dataset import Dataset
@@ -79,9 +80,8 @@ def _shown_classes(data: Dataset) -> tuple[Ints, list[str]]:
     if len(data.classes) <= _MOST_CLASSES:
         return data.label, list(data.classes)
     rows = np.bincount(data.label, minlength=len(data.classes))
-    kept = np.sort(np.argsort(-rows, kind="stable")[: _MOST_CLASSES - 1])
-    code = np.full(len(data.classes), len(kept))
-    code[kept] = np.arange(len(kept))
+    kept = largest(rows, _MOST_CLASSES - 1)
+    code = rest_together(kept, len(data.classes))
     others = f"({len(data.classes) - len(kept):,} other classes)"
     return code[data.label], [*(data.classes[index] for index in kept), others]
 

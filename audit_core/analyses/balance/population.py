@@ -12,6 +12,7 @@ from audit_core.data.spelling import spelling_key
 from audit_core.group import Group
 from audit_core.results.blocks import Axis, Chart, Table
 from audit_core.results.section import Evidence, Finding
+from audit_core.results.tables import records
 from audit_core.results.wording import listed, people, percent
 
 _UNDER = 0.8
@@ -82,10 +83,10 @@ def _shares(counts: Counts, match: PopulationMatch) -> pd.DataFrame:
 
 
 def _findings(counts: Counts, match: PopulationMatch, table: pd.DataFrame) -> Iterator[Finding]:
-    column, records = counts.attribute, table.sort_values("ratio").to_dict("records")
+    column, rows = counts.attribute, records(table.sort_values("ratio"))
     absent = [
         f"{row['group'].label} ({percent(row['reference_share'])} there)"
-        for row in sorted(records, key=lambda row: -row["reference_share"])
+        for row in sorted(rows, key=lambda row: -row["reference_share"])
         if not row["people"] and row["reference_share"]
     ]
     if absent:
@@ -97,7 +98,7 @@ def _findings(counts: Counts, match: PopulationMatch, table: pd.DataFrame) -> It
     under = [
         f"{row['group'].label} ({percent(row['share'])} against "
         f"{percent(row['reference_share'])}, {people(row['shortfall'])} short)"
-        for row in records
+        for row in rows
         if 0 < row["ratio"] < _UNDER and row["shortfall"] >= _LEAST_SHORTFALL
     ]
     if under:

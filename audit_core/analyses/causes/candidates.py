@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from audit_core.analyses.causes.outcomes import row_errors
+from audit_core.analyses.largest import largest, rest_together
 from audit_core.arrays import Floats, Ints, Numbers
 from audit_core.data.census import people_by
 from audit_core.data.column_names import mentions
@@ -17,6 +18,7 @@ from audit_core.data.table import Column
 from audit_core.errors import AuditError
 from audit_core.group import MISSING
 from audit_core.results.blocks import Table
+from audit_core.results.section import Evidence
 from audit_core.stats.verdicts import FEWEST_PEOPLE
 from audit_core.tasks.study import Study
 
@@ -41,16 +43,12 @@ class Candidates:
     measured: tuple[Attribute, ...]  # features that may describe the capture, by their ranks
     left_out: dict[str, str]  # why, by column
 
-    def left_out_table(self) -> pd.DataFrame:
-        return pd.DataFrame(list(self.left_out.items()), columns=["column", "reason"])
 
-
-def left_out_block(table: str) -> Table:
-    return Table(
-        title="Columns that were not tried",
-        table=table,
-        caption="To have one of these tried all the same, give it as a group (--group).",
-    )
+def left_out_evidence(study: Study, table: str) -> Evidence:
+    lines = pd.DataFrame(list(candidates(study).left_out.items()), columns=["column", "reason"])
+    caption = "To have one of these tried all the same, give it as a group (--group)."
+    block = Table(title="Columns that were not tried", table=table, caption=caption)
+    return Evidence("", (), [block] if len(lines) else [], {table: lines})
 
 
 def candidates(study: Study) -> Candidates:
@@ -161,13 +159,11 @@ def _is_serial(column: Column) -> bool:
 def _lump_rare(attribute: Attribute, shared: Numbers) -> Attribute:
     """A value that only a few people have could name them, and says nothing by itself."""
     rows = np.bincount(attribute.codes, minlength=len(shared)) * shared
-    kept = np.sort(np.argsort(-rows, kind="stable")[: min(_MOST_VALUES, int(shared.sum()))])
+    kept = largest(rows, min(_MOST_VALUES, int(shared.sum())))
     if len(kept) == len(shared):
         return attribute
-    code = np.full(len(shared), len(kept))
-    code[kept] = np.arange(len(kept))
     values = (*(attribute.values[index] for index in kept), "(rare values)")
-    return Attribute(attribute.name, values, code[attribute.codes])
+    return Attribute(attribute.name, values, rest_together(kept, len(shared))[attribute.codes])
 
 
 def _copies(study: Study, attribute: Attribute, numbers: Floats | None) -> str | None:

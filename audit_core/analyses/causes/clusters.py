@@ -11,14 +11,13 @@ from audit_core.analyses.causes.confidence import confidence_bands
 from audit_core.analyses.causes.feature_map import cluster_attribute, label_attribute, map_evidence
 from audit_core.analyses.causes.feature_space import feature_space
 from audit_core.analyses.causes.outcomes import (
-    Record,
-    both_sides,
     compare_parts,
     holding_equal,
-    is_worse,
     rates_of_parts,
     row_errors,
 )
+from audit_core.analyses.drawing import dots, interval, metric_axis
+from audit_core.analyses.gap_rows import both_sides, is_worse
 from audit_core.arrays import Bools
 from audit_core.data.census import people_by
 from audit_core.data.grouping import Attribute
@@ -28,6 +27,7 @@ from audit_core.measures.trials import Trials
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Format, Table
 from audit_core.results.section import Evidence, Finding
+from audit_core.results.tables import Row
 from audit_core.results.wording import listed, people
 from audit_core.stats.verdicts import FEWEST_PEOPLE
 from audit_core.tasks.study import Study
@@ -97,7 +97,7 @@ def _make_up(study: Study, clusters: Attribute) -> pd.DataFrame:
 
 def _describe(
     study: Study, found: Clustering, clusters: Attribute, make_up: pd.DataFrame
-) -> list[Record]:
+) -> list[Row]:
     data = study.dataset
     counts = people_by(data.person, clusters.codes, len(clusters.values))
     telling = make_up[(make_up["surplus"] >= _TYPICAL) & (make_up["people"] >= FEWEST_PEOPLE)]
@@ -122,7 +122,7 @@ def _describe(
 
 
 def _judge(
-    study: Study, trials: Trials, clusters: Attribute, lines: list[Record], progress: Progress
+    study: Study, trials: Trials, clusters: Attribute, lines: list[Row], progress: Progress
 ) -> list[Finding]:
     """Add each cluster's error to its line, and find those that are worse for a reason."""
     raw, part, names = replace(trials, stratum=None), clusters.codes[trials.row], clusters.values
@@ -165,7 +165,7 @@ def _classes_gathered(study: Study, inside: Bools) -> list[str]:
     return [data.classes[code] for code in np.flatnonzero(gathered)]
 
 
-def _finding(trials: Trials, line: Record, gap: Record, ordinary_reason: str | None) -> Finding:
+def _finding(trials: Trials, line: Row, gap: Row, ordinary_reason: str | None) -> Finding:
     typical = f"It is rich in {line['typical']}" if line["typical"] else "No column describes it"
     text = (
         f"The {trials.metric.title} is worse in {line['cluster']} of the feature map: "
@@ -181,7 +181,7 @@ def _finding(trials: Trials, line: Record, gap: Record, ordinary_reason: str | N
     return Finding("weak_cluster", "medium", text, weight)
 
 
-def _overview(lines: list[Record], trials: Trials | None) -> str:
+def _overview(lines: list[Row], trials: Trials | None) -> str:
     distinct = sum(line["distinct"] for line in lines)
     if distinct == len(lines):
         text = f"The features fall into {distinct} separate clusters"
@@ -204,18 +204,14 @@ def _blocks(trials: Trials | None, any_groups: bool) -> list[Block]:
     columns: dict[str, Format] = {"cluster": "text", "rows": "count", "people": "count"}
     if trials is not None:
         metric = trials.metric
-        columns |= dict.fromkeys(("estimate", "low", "high"), metric.format)
+        columns |= interval(metric.format)
         columns |= dict.fromkeys(("verdict", "worse"), "text")
         blocks.append(
-            Chart(
+            dots(
                 title=f"The {metric.title} of each cluster",
                 table="clusters",
-                kind="dots",
-                x=Axis(column="estimate", title=metric.title.capitalize(), format=metric.format),
-                y=Axis(column="cluster"),
-                low="low",
-                high="high",
-                people="people",
+                x=metric_axis(metric),
+                y="cluster",
             )
         )
     if any_groups:

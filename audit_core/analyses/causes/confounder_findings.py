@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from audit_core.analyses.causes.candidates import condition_text
-from audit_core.analyses.causes.outcomes import Record, against_name, harm
+from audit_core.analyses.causes.outcomes import harm, sides_named
 from audit_core.analyses.causes.shrinkage import value_shares
+from audit_core.analyses.gap_rows import against_name
 from audit_core.arrays import Bools
 from audit_core.data.grouping import Attribute
 from audit_core.group import Group
 from audit_core.measures.trials import Trials
 from audit_core.results.section import Finding
+from audit_core.results.tables import Row
 from audit_core.results.wording import counted, formatted, listed, people, percent, span
 
 PART = 0.25  # the share of a gap that must go before a column is worth naming
@@ -23,31 +25,30 @@ UNCLEAR, NO_OVERLAP, REMAINS = "unclear", "too little overlap", "most of it rema
 class Question:
     """One gap, and the trials of its two sides."""
 
-    gap: Record
+    gap: Row
     trials: Trials
     inside: Bools
     columns: list[Attribute]
 
     @property
     def title(self) -> str:
-        gap = self.gap
-        return f"{self.trials.metric.title} for {gap['group'].name} against {against_name(gap)}"
+        group, against = self.gap["group"].name, against_name(self.gap["against"])
+        return f"{self.trials.metric.title} for {group} against {against}"
 
     @property
     def subject(self) -> str:
-        against = "" if self.gap["against"] is None else f" against {against_name(self.gap)}"
         side = "for" if self.gap["worse"] else "in favour of"
-        return f"the gap in {self.trials.metric.title} {side} {self.gap['group'].name}{against}"
+        return f"the gap in {self.trials.metric.title} {side} {sides_named(self.gap)}"
 
 
 @dataclass(frozen=True, eq=False)
 class Answer:
     question: Question
-    before: Record
-    tried: list[Record]  # one for each column
+    before: Row
+    tried: list[Row]  # one for each column
 
     @property
-    def named(self) -> list[Record]:
+    def named(self) -> list[Row]:
         """The surest first, not the largest: a noisy stand-in can overshoot the real cause."""
         rows = [row for row in self.tried if row["reading"] in (EXPLAINS, EXPLAINS_PART)]
         return sorted(rows, key=lambda row: (row["reading"] != EXPLAINS, row["p_value"]))

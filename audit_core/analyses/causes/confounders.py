@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from audit_core.analyses.causes.candidates import candidates, left_out_block
+from audit_core.analyses.causes.candidates import candidates, left_out_evidence
 from audit_core.analyses.causes.confounder_findings import (
     EXPLAINS,
     EXPLAINS_PART,
@@ -18,22 +18,23 @@ from audit_core.analyses.causes.confounder_findings import (
     confounder_findings,
 )
 from audit_core.analyses.causes.outcomes import (
-    Record,
     clarity,
     compare_sides,
-    gap_records,
     holding_equal,
     proved_gaps,
     row_errors,
     sides_of,
 )
 from audit_core.analyses.causes.shrinkage import chance_of_shrinkage, overlap
+from audit_core.analyses.drawing import difference_axis, interval
+from audit_core.analyses.gap_rows import audited_gaps
 from audit_core.data.grouping import Attribute
 from audit_core.errors import NotApplicableError
 from audit_core.measures.metrics import METRICS
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Table, Text
 from audit_core.results.section import Evidence
+from audit_core.results.tables import Row, records
 from audit_core.results.wording import listed
 from audit_core.stats.verdicts import FEWEST_PEOPLE, SINGLE_BUDGET
 from audit_core.tasks.study import Study
@@ -52,12 +53,12 @@ def run(study: Study, progress: Progress) -> Evidence:
     proved = proved_gaps(study)
     questions = _questions(study, proved)
     tests = sum(len(question.columns) for question in questions)
-    rows: list[Record] = []
+    rows: list[Row] = []
     answers = []
     for question in questions:
         before = compare_sides(study, question.trials, question.inside)
         assert before is not None
-        tried: list[Record] = []
+        tried: list[Row] = []
         for column in question.columns:
             progress("Standardising the gaps", (len(rows) + len(tried)) / (tests + len(questions)))
             tried.append(_standardise(study, question, before, column, SINGLE_BUDGET / tests))
@@ -72,7 +73,6 @@ def run(study: Study, progress: Progress) -> Evidence:
 
     findings = confounder_findings(answers)
     table = pd.DataFrame(rows, columns=_COLUMNS)
-    left_out = candidates(study).left_out_table()
     notes = _not_examined(study, proved, questions)
     if findings:
         answer = findings[0].text
@@ -84,14 +84,11 @@ def run(study: Study, progress: Progress) -> Evidence:
             "shown with each column held equal; see the plan for what would settle it."
         )
     blocks = [*_blocks(questions), *(Text(text=note) for note in notes)]
-    if len(left_out):
-        blocks.append(left_out_block("confounders_left_out"))
-    return Evidence(
-        answer, findings, blocks, {"confounders": table, "confounders_left_out": left_out}
-    )
+    evidence = Evidence(answer, findings, blocks, {"confounders": table})
+    return evidence.followed_by(left_out_evidence(study, "confounders_left_out"))
 
 
-def _questions(study: Study, proved: list[Record]) -> list[Question]:
+def _questions(study: Study, proved: list[Row]) -> list[Question]:
     errors = row_errors(study)
     gaps = [gap for gap in proved if gap["metric"] in errors][:_MOST_GAPS] or _largest(study)
     columns = [
@@ -123,11 +120,11 @@ def _questions(study: Study, proved: list[Record]) -> list[Question]:
     return questions
 
 
-def _largest(study: Study) -> list[Record]:
+def _largest(study: Study) -> list[Row]:
     errors = row_errors(study)
     gaps = [
         gap
-        for gap in gap_records(study.comparisons[study.evaluations[0].model].gaps)
+        for gap in records(audited_gaps(study))
         if gap["metric"] in errors and len(gap["group"]) == 1 and gap["worse"]
         if min(gap["people"], gap["against_people"]) >= FEWEST_PEOPLE
     ]
@@ -140,8 +137,8 @@ def _largest(study: Study) -> list[Record]:
 
 
 def _standardise(
-    study: Study, question: Question, before: Record, column: Attribute, alpha: float
-) -> Record:
+    study: Study, question: Question, before: Row, column: Attribute, alpha: float
+) -> Row:
     trials, inside = question.trials, question.inside
     met = overlap(trials, inside, column.codes[trials.row])
     row = {"column": column.name, "overlap": met.common, "explained": np.nan}
@@ -161,7 +158,7 @@ def _standardise(
     return after | row | {"explained": explained, "p_value": chance, "reading": reading}
 
 
-def _not_examined(study: Study, proved: list[Record], asked: list[Question]) -> list[str]:
+def _not_examined(study: Study, proved: list[Row], asked: list[Question]) -> list[str]:
     errors, notes = row_errors(study), []
     paired = [gap for gap in proved if gap["metric"] not in errors]
     if paired:
@@ -185,7 +182,7 @@ def _blocks(questions: list[Question]) -> list[Block]:
             table="confounders",
             split=("comparison",),
             kind="dots",
-            x=Axis(column="difference", title="Group minus the others", format=style, reference=0),
+            x=difference_axis("Group minus the others", style),
             y=Axis(column="column", title="Held equal"),
             low="low",
             high="high",
@@ -198,7 +195,7 @@ def _blocks(questions: list[Question]) -> list[Block]:
             title="Gaps before and after standardising",
             table="confounders",
             columns={"comparison": "text", "column": "text", "reading": "text"}
-            | dict.fromkeys(("difference", "low", "high"), style)
+            | interval(style, "difference")
             | {"explained": "percent", "overlap": "percent", "people": "count"},
             caption="Overlap is how much the two sides' mixes of the column have in common.",
         ),

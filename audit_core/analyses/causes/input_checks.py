@@ -1,19 +1,14 @@
-"""What each check of the labels and inputs found, as rows, words and evidence."""
-
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+"""The checks that need no model: conflicts, slipped digits, changing demographics and copies."""
 
 import numpy as np
 import pandas as pd
 
 from audit_core.analyses.causes.candidates import features_are_incidental
+from audit_core.analyses.causes.checks import MOST_LINES, Check, pointers, row_words
 from audit_core.analyses.causes.conflicts import find_conflicts
 from audit_core.analyses.causes.equal_rows import equal_by_chance, join_near_copies, shared_captures
 from audit_core.analyses.causes.feature_space import feature_space
-from audit_core.analyses.causes.suspect_inputs import (
-    changing_demographics,
-    decimal_slips,
-)
+from audit_core.analyses.causes.suspect_inputs import changing_demographics, decimal_slips
 from audit_core.arrays import Ints
 from audit_core.data.dataset import Dataset
 from audit_core.results.blocks import Axis, Block, Chart, Format, Table
@@ -21,36 +16,7 @@ from audit_core.results.section import Finding, Severity
 from audit_core.results.wording import counted, listed, number, people, percent
 from audit_core.tasks.study import Study
 
-MOST_LINES = 200
 CHANGING_DEMOGRAPHIC = "changing_demographic"
-
-
-@dataclass(frozen=True, eq=False)
-class Check:
-    title: str
-    rows: Ints | None  # those that it points to; None when it could not be made
-    findings: Sequence[Finding] = ()
-    blocks: Sequence[Block] = ()
-    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
-    obstacle: str = ""  # why it could not be made
-    faulty: bool = True  # whether the rows are suspect, and not just hard to predict
-
-    @property
-    def lines(self) -> pd.DataFrame:
-        """What it found, for the table of all checks."""
-        return next(iter(self.tables.values()), pd.DataFrame()).assign(check=self.title)
-
-
-def named_rows(data: Dataset, rows: Ints, most: int = 4) -> str:
-    """`rows 3, 17 and 40`."""
-    numbers = listed(data.row_numbers[rows].tolist(), most)
-    return f"row {numbers}" if len(rows) == 1 else f"rows {numbers}"
-
-
-def pointers(data: Dataset, rows: Ints) -> pd.DataFrame:
-    """Row numbers, and beside them the subject ids, which must be kept private."""
-    ids = None if data.subject_ids is None else data.subject_ids[data.person[rows]]
-    return pd.DataFrame({"row": data.row_numbers[rows], "subject": ids})
 
 
 def check_conflicts(data: Dataset, sets: Ints | None) -> Check:
@@ -144,7 +110,7 @@ def check_slips(data: Dataset) -> Check:
     text = (
         f"{counted(len(cells), 'value')} of {listed(list(cells['column'].value_counts().index), 3)}"
         f" {'is' if one else 'are'} a power of ten or more away from the rest of the column, as if "
-        f"a zero had been dropped or added. Check {named_rows(data, rows)} against the source."
+        f"a zero had been dropped or added. Check {row_words(data, rows)} against the source."
     )
     block = Table(
         title="Values far from their column",
@@ -170,7 +136,7 @@ def check_demographics(data: Dataset) -> Check:
     text = (
         f"For {people(len(np.unique(data.person[rows])))}, {listed(list(changes))} changes from "
         "row to row, though it is fixed for nearly everyone else. Check the value and the id in "
-        f"{named_rows(data, rows)}."
+        f"{row_words(data, rows)}."
     )
     block = Table(
         title="Rows that disagree with their person's other rows",
@@ -199,7 +165,7 @@ def check_copies(study: Study, sets: Ints | None) -> Check:
     captures = int(capture[-1]) + 1
     text = (
         f"{counted(captures, 'capture')} {'is' if captures == 1 else 'are each'} counted as more "
-        f"than one person: {named_rows(data, rows[capture == 0])} agree in every feature"
+        f"than one person: {row_words(data, rows[capture == 0])} agree in every feature"
         f"{', and so on' if captures > 1 else ''}. That overstates the number of people, and can "
         "put one person on both sides of a test. Merge the ids or drop the copies."
     )

@@ -2,23 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.gap_rows import audited_gaps
 from audit_core.arrays import Bools, Floats, Ints
 from audit_core.data.grouping import Attribute, group_rows
-from audit_core.group import Group
 from audit_core.measures.compare import compare
 from audit_core.measures.estimates import estimate_by_group
-from audit_core.measures.metrics import Metric
 from audit_core.measures.trials import Trials
-from audit_core.results.wording import formatted
+from audit_core.results.tables import Row, records
 from audit_core.stats.verdicts import GAP
 from audit_core.tasks.study import Study
-
-Record = dict[Any, Any]
 
 
 def row_errors(study: Study) -> dict[str, Trials]:
@@ -46,25 +42,17 @@ def holding_equal(trials: Trials, codes: Ints) -> Trials:
     return replace(trials, stratum=pd.factorize(stratum)[0])
 
 
-def gap_records(gaps: pd.DataFrame) -> list[Record]:
-    """The rows of a `gaps` table, with `None` for everyone else."""
-    return [
-        gap | {"against": gap["against"] if isinstance(gap["against"], Group) else None}
-        for gap in gaps.to_dict("records")
-    ]
-
-
-def proved_gaps(study: Study) -> list[Record]:
+def proved_gaps(study: Study) -> list[Row]:
     """The first model's proved gaps, those seen from the side that suffers first, clearest first.
 
     A pair of attributes counts only where neither shows the gap alone, a group that is worse than
     everyone else is not listed again against the best group, and a favoured group is listed only
     where no group of its column is proved worse than the rest.
     """
-    gaps = gap_records(study.comparisons[study.evaluations[0].model].gaps)
+    gaps = records(audited_gaps(study))
     proved = [gap for gap in gaps if gap["verdict"] == GAP]
     proved.sort(key=lambda g: (not g["worse"], len(g["group"]), bool(g["against"]), -clarity(g)))
-    kept: list[Record] = []
+    kept: list[Row] = []
     for gap in proved:
         alike = [other for other in kept if other["metric"] == gap["metric"]]
         if gap["worse"]:
@@ -76,17 +64,18 @@ def proved_gaps(study: Study) -> list[Record]:
     return kept
 
 
-def clarity(gap: Record) -> float:
+def clarity(gap: Row) -> float:
     """A difference in widths of its interval."""
     width = gap["high"] - gap["low"]
     return float(abs(gap["difference"]) / width) if width > 0 else 0.0
 
 
-def against_name(gap: Record) -> str:
-    return "everyone else" if gap["against"] is None else str(gap["against"].name)
+def sides_named(gap: Row) -> str:
+    """Everyone else goes without saying."""
+    return " against ".join(side.name for side in (gap["group"], gap["against"]) if side)
 
 
-def sides_of(study: Study, gap: Record) -> tuple[Bools, Bools]:
+def sides_of(study: Study, gap: Row) -> tuple[Bools, Bools]:
     """The rows of a gap's group, and the rows it is compared with."""
     inside = study.dataset.rows_in(gap["group"])
     return inside, ~inside if gap["against"] is None else study.dataset.rows_in(gap["against"])
@@ -94,33 +83,23 @@ def sides_of(study: Study, gap: Record) -> tuple[Bools, Bools]:
 
 def compare_parts(
     study: Study, trials: Trials, part: Ints, names: Sequence[str], reference: str | None = None
-) -> dict[str, Record]:
+) -> dict[str, Row]:
     """By name, the gap of each part of the entries; the verdicts share one budget of alarms."""
     if len(part) == 0 or part.min() == part.max():
         return {}
     grouping, cell = group_rows([Attribute("part", tuple(names), part)], len(part))
     config = study.config.replace(reference={} if reference is None else {"part": reference})
-    gaps = gap_records(compare([replace(trials, cell=cell)], grouping, config).gaps)
+    gaps = records(compare([replace(trials, cell=cell)], grouping, config).gaps)
     return {gap["group"]["part"]: gap for gap in gaps if not gap["extremes"]}
 
 
-def compare_sides(study: Study, trials: Trials, inside: Bools) -> Record | None:
+def compare_sides(study: Study, trials: Trials, inside: Bools) -> Row | None:
     """The gap between some entries and the rest, unless either side is empty."""
     return compare_parts(study, trials, inside.astype(np.intp), ("rest", "inside")).get("inside")
 
 
-def rates_of_parts(trials: Trials, part: Ints, names: Sequence[str]) -> list[Record]:
+def rates_of_parts(trials: Trials, part: Ints, names: Sequence[str]) -> list[Row]:
     """The estimate of each part that has entries, in the order of `names`."""
     grouping, cell = group_rows([Attribute("part", tuple(names), part)], len(part))
-    rates = estimate_by_group(replace(trials, cell=cell), grouping).to_dict("records")
+    rates = records(estimate_by_group(replace(trials, cell=cell), grouping))
     return [rate | {"part": rate["group"]["part"]} for rate in rates[1:]]
-
-
-def is_worse(gap: Record | None) -> bool:
-    return gap is not None and gap["verdict"] == GAP and bool(gap["worse"])
-
-
-def both_sides(gap: Record, metric: Metric) -> str:
-    """`8.4% against 4.0%`."""
-    own, other = (formatted(gap[side], metric.format) for side in ("estimate", "against_estimate"))
-    return f"{own} against {other}"

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from audit_core.analyses.causes.equal_rows import equal_feature_sets
 from audit_core.analyses.causes.feature_space import FeatureSpace, feature_space
 from audit_core.analyses.causes.outcomes import proved_gaps
-from audit_core.analyses.causes.reidentification import reidentify
+from audit_core.analyses.causes.reidentification import identity_evidence
 from audit_core.analyses.causes.revealed_groups import Revealed, prepare, reveal
+from audit_core.analyses.drawing import dots, interval
 from audit_core.errors import NotApplicableError
 from audit_core.progress import Progress
-from audit_core.results.blocks import Axis, Block, Chart, Format, Table, Text
+from audit_core.results.blocks import Axis, Block, Table, Text
 from audit_core.results.section import Evidence, Finding
 from audit_core.results.wording import listed, people, percent, span
 from audit_core.stats.verdicts import FEWEST_PEOPLE
@@ -28,20 +28,14 @@ def run(study: Study, progress: Progress) -> Evidence:
     space = feature_space(study)
     groups = _groups(study, space, progress)
     progress("Re-identifying people", 0.9)
-    identity = _identity(study, space)
-    blocks = [*groups.blocks, *identity.blocks]
+    both = groups.followed_by(identity_evidence(study, space))
     if len(space.rows) < data.rows:
         text = (
             f"Measured on a sample of {len(space.rows):,} of the {data.rows:,} rows that keeps "
             "the small groups whole. The intervals are those of the sample."
         )
-        blocks.append(Text(text=text, role="caption"))
-    return Evidence(
-        f"{groups.answer} {identity.answer}".strip(),
-        [*groups.findings, *identity.findings],
-        blocks,
-        {**groups.tables, **identity.tables},
-    )
+        return both.followed_by(Evidence("", blocks=[Text(text=text, role="caption")]))
+    return both
 
 
 def _groups(study: Study, space: FeatureSpace, progress: Progress) -> Evidence:
@@ -106,24 +100,19 @@ def _finding(study: Study, name: str, found: Revealed) -> Finding:
 
 def _group_blocks(any_features: bool) -> list[Block]:
     auc = Axis(column="estimate", title="AUC (0.5 is guessing)", format="number", reference=0.5)
-    figures: dict[str, Format] = dict.fromkeys(("estimate", "low", "high"), "number")
-    interval = {"low": "low", "high": "high", "people": "people"}
     blocks: list[Block] = [
-        Chart(
+        dots(
             title="How well the features tell each group from the rest",
             table="proxies",
             split=("attribute",),
-            kind="dots",
             x=auc,
-            y=Axis(column="group"),
             caption="By a linear model, on people it had not seen; a stronger model may do better. "
             "Of two groups, the smaller stands for both.",
-            **interval,
         ),
         Table(
             title="Groups told apart by the features",
             table="proxies",
-            columns={"group": "text"} | figures | {"people": "count", "p_value": "number"},
+            columns={"group": "text", **interval("number"), "people": "count", "p_value": "number"},
             caption="The p-value compares with shuffling the groups among people, and allows for "
             "the number of groups tried.",
         ),
@@ -133,67 +122,9 @@ def _group_blocks(any_features: bool) -> list[Block]:
             Table(
                 title="The features that carry it",
                 table="proxies_features",
-                columns=dict.fromkeys(("group", "feature", "direction"), "text") | figures,
+                columns=dict.fromkeys(("group", "feature", "direction"), "text")
+                | interval("number"),
                 caption="The AUC of each feature alone, for those that beat chance.",
             )
         )
     return blocks
-
-
-def _identity(study: Study, space: FeatureSpace) -> Evidence:
-    found = reidentify(study.dataset, space)
-    if found is None:
-        return _uniqueness(space)
-    overall = found.rates.iloc[0]
-    text = (
-        f"Among {people(found.people)}, a row's closest match belongs to the same person "
-        f"{percent(overall['estimate'])} of the time "
-        f"({span(overall['low'], overall['high'], 'percent')}; chance gives "
-        f"{percent(found.chance)})."
-    )
-    findings = []
-    answer = "They rarely lead from one of a person's rows to another."
-    # Rows of one class or group lie together, which alone multiplies the odds a few times.
-    if overall["low"] > max(0.05, 3 * found.chance):
-        answer = f"They re-identify a person {percent(overall['estimate'])} of the time."
-        advice = "Removing names does not make this table anonymous: share it as personal data."
-        intended = study.config.task in ("verify", "identify")
-        role = "can act as an ID" if overall["estimate"] >= 0.4 else "help to identify people"
-        text = f"The features {role}. {text} {advice}"
-        findings.append(Finding("reidentifiable", "info" if intended else "low", text))
-    if not study.dataset.attributes:
-        answer = answer.replace("They", "The features", 1)
-    chart = Chart(
-        title="How often a row's closest match is the same person",
-        table="proxies_identity",
-        split=("attribute",) if study.dataset.attributes else (),
-        kind="dots",
-        x=Axis(column="estimate", title="Re-identified", format="percent", reference=found.chance),
-        y=Axis(column="group"),
-        low="low",
-        high="high",
-        people="people",
-        caption=f"Searched among {people(found.people)} by plain distance; the line is chance. "
-        "A trained matcher would do better, so a low figure does not prove anonymity.",
-    )
-    behind = Table(
-        title="Re-identification by group",
-        table="proxies_identity",
-        columns={"group": "text"}
-        | dict.fromkeys(("estimate", "low", "high", "chance"), "percent")
-        | {"people": "count"},
-    )
-    return Evidence(answer, findings, [chart, behind], {"proxies_identity": found.rates})
-
-
-def _uniqueness(space: FeatureSpace) -> Evidence:
-    sets = equal_feature_sets(space.features)
-    unique = float(((np.bincount(sets + 1)[sets + 1] == 1) & (sets >= 0)).mean())
-    text = (
-        "Re-identification cannot be tried without a second row of each person. "
-        f"{percent(unique)} of the rows have features that no other row has"
-    )
-    if unique < 0.5:
-        return Evidence(f"{text}.")
-    text += ", so anyone who holds a person's measurements could find their row."
-    return Evidence(text)

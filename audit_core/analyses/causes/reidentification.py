@@ -5,12 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.causes.equal_rows import equal_feature_sets
 from audit_core.analyses.causes.feature_space import FeatureSpace
+from audit_core.analyses.drawing import dots
 from audit_core.data.dataset import Dataset
 from audit_core.measures.estimates import estimate_by_group
 from audit_core.measures.metrics import Metric
 from audit_core.measures.trials import Trials
+from audit_core.results.blocks import Axis, Table
+from audit_core.results.section import Evidence, Finding
+from audit_core.results.wording import people, percent, span
 from audit_core.stats.verdicts import FEWEST_PEOPLE
+from audit_core.tasks.study import Study
 
 _MOST_PROBES = 3_000
 _BLOCK = 250
@@ -20,13 +26,67 @@ _REIDENTIFIED = Metric(
 
 
 @dataclass(frozen=True, eq=False)
-class Reidentification:
+class _Reidentification:
     rates: pd.DataFrame  # by group, everyone first
     chance: float
     people: int  # among whom the search was made
 
 
-def reidentify(data: Dataset, space: FeatureSpace) -> Reidentification | None:
+def identity_evidence(study: Study, space: FeatureSpace) -> Evidence:
+    found = _reidentify(study.dataset, space)
+    if found is None:
+        return _uniqueness(space)
+    overall = found.rates.iloc[0]
+    text = (
+        f"Among {people(found.people)}, a row's closest match belongs to the same person "
+        f"{percent(overall['estimate'])} of the time "
+        f"({span(overall['low'], overall['high'], 'percent')}; chance gives "
+        f"{percent(found.chance)})."
+    )
+    findings = []
+    answer = "They rarely lead from one of a person's rows to another."
+    # Rows of one class or group lie together, which alone multiplies the odds a few times.
+    if overall["low"] > max(0.05, 3 * found.chance):
+        answer = f"They re-identify a person {percent(overall['estimate'])} of the time."
+        advice = "Removing names does not make this table anonymous: share it as personal data."
+        intended = study.config.task in ("verify", "identify")
+        role = "can act as an ID" if overall["estimate"] >= 0.4 else "help to identify people"
+        text = f"The features {role}. {text} {advice}"
+        findings.append(Finding("reidentifiable", "info" if intended else "low", text))
+    if not study.dataset.attributes:
+        answer = answer.replace("They", "The features", 1)
+    chart = dots(
+        title="How often a row's closest match is the same person",
+        table="proxies_identity",
+        split=("attribute",) if study.dataset.attributes else (),
+        x=Axis(column="estimate", title="Re-identified", format="percent", reference=found.chance),
+        caption=f"Searched among {people(found.people)} by plain distance; the line is chance. "
+        "A trained matcher would do better, so a low figure does not prove anonymity.",
+    )
+    behind = Table(
+        title="Re-identification by group",
+        table="proxies_identity",
+        columns={"group": "text"}
+        | dict.fromkeys(("estimate", "low", "high", "chance"), "percent")
+        | {"people": "count"},
+    )
+    return Evidence(answer, findings, [chart, behind], {"proxies_identity": found.rates})
+
+
+def _uniqueness(space: FeatureSpace) -> Evidence:
+    sets = equal_feature_sets(space.features)
+    unique = float(((np.bincount(sets + 1)[sets + 1] == 1) & (sets >= 0)).mean())
+    text = (
+        "Re-identification cannot be tried without a second row of each person. "
+        f"{percent(unique)} of the rows have features that no other row has"
+    )
+    if unique < 0.5:
+        return Evidence(f"{text}.")
+    text += ", so anyone who holds a person's measurements could find their row."
+    return Evidence(text)
+
+
+def _reidentify(data: Dataset, space: FeatureSpace) -> _Reidentification | None:
     """None unless enough people have a second row to be found by."""
     random = np.random.default_rng(data.config.seed)
     # Shuffled, or a tie would go to the next line of the file, which is often the same person.
@@ -50,4 +110,4 @@ def reidentify(data: Dataset, space: FeatureSpace) -> Reidentification | None:
     chance = float((captures[person[probes]] - 1).mean() / (len(rows) - 1))
     columns = ["group", "estimate", "low", "high", "trials", "people"]
     table = rates[columns].assign(chance=chance)
-    return Reidentification(table, chance, int(np.count_nonzero(captures)))
+    return _Reidentification(table, chance, int(np.count_nonzero(captures)))

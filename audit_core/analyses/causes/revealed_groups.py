@@ -9,12 +9,13 @@ from scipy.special import ndtri
 from scipy.stats import rankdata
 
 from audit_core.analyses.causes.feature_space import FeatureSpace, principal_axes
-from audit_core.analyses.causes.outcomes import Record
+from audit_core.analyses.largest import largest
 from audit_core.arrays import Bools, Floats, Ints
 from audit_core.data.dataset import Dataset
 from audit_core.data.grouping import Attribute, group_rows
 from audit_core.group import Group
 from audit_core.measures.auc import auc_by_group
+from audit_core.results.tables import Row, records
 from audit_core.stats.verdicts import FEWEST_PEOPLE
 
 _FOLDS = 5
@@ -66,7 +67,7 @@ def reveal(sample: Sample, attribute: Attribute, attributes: int, seed: int) -> 
     unit_code = keys % values
     sizes = np.bincount(unit_code, minlength=values)
     tested = np.flatnonzero((sizes >= FEWEST_PEOPLE) & (len(keys) - sizes >= FEWEST_PEOPLE))
-    tested = np.sort(tested[np.argsort(-sizes[tested], kind="stable")[:_MOST_GROUPS]])
+    tested = tested[largest(sizes[tested], _MOST_GROUPS)]
     if len(tested) == 0:
         return None
     if np.count_nonzero(sizes) == 2:
@@ -99,9 +100,9 @@ def reveal(sample: Sample, attribute: Attribute, attributes: int, seed: int) -> 
     )
 
 
-def _auc(score: Floats, inside: Bools, sample: Sample, fold: Ints | None) -> Record:
+def _auc(score: Floats, inside: Bools, sample: Sample, fold: Ints | None) -> Row:
     grouping, cell = group_rows([], len(score))
-    return auc_by_group(score, inside, sample.person, cell, grouping, fold).to_dict("records")[0]
+    return records(auc_by_group(score, inside, sample.person, cell, grouping, fold))[0]
 
 
 class _Ridge:

@@ -5,17 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from audit_core.analyses.causes.candidates import candidates, left_out_block
+from audit_core.analyses.causes.candidates import candidates, left_out_evidence
 from audit_core.analyses.causes.confidence import confidence_bands
 from audit_core.analyses.causes.feature_tails import bears_on_label, tail_conditions
 from audit_core.analyses.causes.outcomes import (
-    Record,
-    both_sides,
     compare_parts,
     compare_sides,
     harm,
     holding_equal,
-    is_worse,
     proved_gaps,
     rates_of_parts,
     row_errors,
@@ -28,12 +25,15 @@ from audit_core.analyses.causes.slice_search import (
     search,
     value_conditions,
 )
+from audit_core.analyses.drawing import dots, metric_axis
+from audit_core.analyses.gap_rows import both_sides, is_worse
 from audit_core.arrays import Bools, Floats, Ints
 from audit_core.errors import NotApplicableError
 from audit_core.measures.trials import Trials
 from audit_core.progress import Progress
-from audit_core.results.blocks import Axis, Block, Chart, Table
+from audit_core.results.blocks import Block, Table
 from audit_core.results.section import Evidence, Finding
+from audit_core.results.tables import Row
 from audit_core.results.wording import counted, people
 from audit_core.stats.verdicts import FEWEST_PEOPLE
 from audit_core.tasks.study import Study
@@ -152,7 +152,7 @@ def _evidence(study: Study, trials: Trials, confirmed: list[Slice], tried: int) 
     """`trials` are those of the confirming half, on which a slice's figures are not inflated."""
     metric, raw = trials.metric, replace(trials, stratum=None)
     everyone = rates_of_parts(raw, np.zeros(len(raw.row), dtype=np.intp), ["all"])[0]
-    lines: list[Record] = []
+    lines: list[Row] = []
     findings: list[Finding] = []
     for each in confirmed:
         inside = members(each, trials.row)
@@ -179,16 +179,13 @@ def _evidence(study: Study, trials: Trials, confirmed: list[Slice], tried: int) 
         findings.append(Finding("weak_slice", "medium", text, weight=-len(findings)))
 
     table = pd.DataFrame([*lines, everyone | {"slice": "everyone"}], columns=_COLUMNS)
-    left_out = candidates(study).left_out_table()
     blocks = _blocks(trials) if lines else []
-    if len(left_out):
-        blocks.append(left_out_block("slices_left_out"))
     answer = findings[0].text if findings else _nothing_found(trials, everyone, tried)
-    tables = {"slices": table, "slices_left_out": left_out}
-    return Evidence(answer, findings, blocks, tables, {"slices": ["thresholds"]})
+    evidence = Evidence(answer, findings, blocks, {"slices": table}, {"slices": ["thresholds"]})
+    return evidence.followed_by(left_out_evidence(study, "slices_left_out"))
 
 
-def _nothing_found(trials: Trials, everyone: Record, tried: int) -> str:
+def _nothing_found(trials: Trials, everyone: Row, tried: int) -> str:
     outcome = (
         f"{counted(tried, 'subgroup')} looked worse in half of the people, unconfirmed by the rest"
         if tried
@@ -204,15 +201,11 @@ def _nothing_found(trials: Trials, everyone: Record, tried: int) -> str:
 def _blocks(trials: Trials) -> list[Block]:
     style = trials.metric.format
     return [
-        Chart(
+        dots(
             title="Subgroups that were confirmed",
             table="slices",
-            kind="dots",
-            x=Axis(column="estimate", title=trials.metric.title.capitalize(), format=style),
-            y=Axis(column="slice"),
-            low="low",
-            high="high",
-            people="people",
+            x=metric_axis(trials.metric),
+            y="slice",
             caption="Measured on the half of the people that the search did not see.",
         ),
         Table(

@@ -2,19 +2,15 @@
 
 import pandas as pd
 
-from audit_core.analyses.causes.outcomes import (
-    Record,
-    against_name,
-    both_sides,
-    gap_records,
-    proved_gaps,
-    row_errors,
-)
+from audit_core.analyses.causes.outcomes import proved_gaps, row_errors, sides_named
+from audit_core.analyses.drawing import difference_axis, dots, interval
+from audit_core.analyses.gap_rows import audited_gaps, both_sides
 from audit_core.arrays import Bools
 from audit_core.measures.compare import compare
 from audit_core.measures.trials import Trials
-from audit_core.results.blocks import Axis, Chart, Table
+from audit_core.results.blocks import Table
 from audit_core.results.section import Evidence, Finding
+from audit_core.results.tables import Row, records
 from audit_core.results.wording import counted, listed
 from audit_core.stats.verdicts import GAP
 from audit_core.tasks.study import Study
@@ -37,7 +33,7 @@ def gaps_without(study: Study, suspect: Bools, alarming: bool) -> Evidence:
     ]
     near_chance = evaluation.near_chance is not None
     after = compare(kept, study.dataset.grouping, study.config, near_chance).gaps
-    before = study.comparisons[evaluation.model].gaps
+    before = audited_gaps(study)
     both = pd.concat(
         [before.assign(rows="all rows"), after.assign(rows="without suspects")], ignore_index=True
     )
@@ -46,18 +42,13 @@ def gaps_without(study: Study, suspect: Bools, alarming: bool) -> Evidence:
 
     headline = next(iter(errors.values())).metric
     style = headline.difference_format
-    chart = Chart(
+    chart = dots(
         title=f"Gaps in {headline.title}, with and without the suspect rows",
         table=_TABLE,
         where={"metric": (headline.name,)},
         split=("attribute",),
-        kind="dots",
-        x=Axis(column="difference", title="Group minus the others", format=style, reference=0),
-        y=Axis(column="group"),
+        x=difference_axis("Group minus the others", style),
         series="rows",
-        low="low",
-        high="high",
-        people="people",
         caption="Nothing is trained again. Suspect labels are picked from the model's errors, so "
         "leaving them out always flatters it.",
     )
@@ -65,7 +56,7 @@ def gaps_without(study: Study, suspect: Bools, alarming: bool) -> Evidence:
         title="Gaps with and without the suspect rows",
         table=_TABLE,
         columns=dict.fromkeys(("metric", "group", "rows"), "text")
-        | dict.fromkeys(("difference", "low", "high"), style)
+        | interval(style, "difference")
         | {"verdict": "text", "people": "count"},
     )
     findings = _findings(study, after, int(suspect.sum())) if alarming else []
@@ -73,7 +64,7 @@ def gaps_without(study: Study, suspect: Bools, alarming: bool) -> Evidence:
     return Evidence("", findings, [chart, behind], tables)
 
 
-def _mostly_gone(gap: Record, now: Record) -> bool:
+def _mostly_gone(gap: Row, now: Row) -> bool:
     """Dropping errors narrows every difference, so the ratio must fall as well."""
     ratio_stays = now["error_ratio"] - 1 > (gap["error_ratio"] - 1) / 2
     return bool(now["difference"] / gap["difference"] <= 0.5 and not ratio_stays)
@@ -81,15 +72,14 @@ def _mostly_gone(gap: Record, now: Record) -> bool:
 
 def _findings(study: Study, after: pd.DataFrame, suspects: int) -> list[Finding]:
     errors = row_errors(study)
-    again = {(gap["metric"], gap["group"], gap["against"]): gap for gap in gap_records(after)}
+    again = {(gap["metric"], gap["group"], gap["against"]): gap for gap in records(after)}
     gone, stay = [], []
     for gap in proved_gaps(study):
         now = again.get((gap["metric"], gap["group"], gap["against"]))
         if gap["metric"] not in errors or now is None:
             continue
         metric = errors[gap["metric"]].metric
-        against = "" if gap["against"] is None else f" against {against_name(gap)}"
-        name = f"{metric.title} for {gap['group'].name}{against}"
+        name = f"{metric.title} for {sides_named(gap)}"
         if _mostly_gone(gap, now):
             gone.append(f"{name} (from {both_sides(gap, metric)} to {both_sides(now, metric)})")
         elif now["verdict"] == GAP:

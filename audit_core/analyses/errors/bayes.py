@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 
+from audit_core.analyses.drawing import difference_axis, interval
+from audit_core.analyses.gap_rows import against_name
 from audit_core.arrays import Floats
 from audit_core.errors import NotApplicableError
 from audit_core.group import Group
@@ -18,8 +19,9 @@ from audit_core.measures.ledger import ledgers
 from audit_core.measures.metrics import METRICS, Metric
 from audit_core.measures.pooling import Pooled, pool_groups
 from audit_core.progress import Progress
-from audit_core.results.blocks import Axis, Block, Chart, Table, Text
+from audit_core.results.blocks import Axis, Block, Chart, Format, Table, Text
 from audit_core.results.section import Evidence, Finding
+from audit_core.results.tables import Row
 from audit_core.results.wording import formatted, number
 from audit_core.stats.posteriors import DRAWS
 from audit_core.stats.verdicts import Tolerance
@@ -33,9 +35,9 @@ _SPLIT = ("attribute", "metric", "model")
 
 @dataclass
 class _Rows:
-    groups: list[dict[str, Any]] = field(default_factory=list)
-    differences: list[dict[str, Any]] = field(default_factory=list)
-    densities: list[dict[str, Any]] = field(default_factory=list)
+    groups: list[Row] = field(default_factory=list)
+    differences: list[Row] = field(default_factory=list)
+    densities: list[Row] = field(default_factory=list)
 
 
 def run(study: Study, progress: Progress) -> Evidence:
@@ -73,7 +75,7 @@ def _summary(draws: Floats) -> dict[str, float]:
     return {"estimate": middle, "low": low, "high": high}
 
 
-def _density(named: dict[str, Any], draws: Floats) -> Iterator[dict[str, Any]]:
+def _density(named: Row, draws: Floats) -> Iterator[Row]:
     low, high = np.quantile(draws, [0.001, 0.995])
     counts, edges = np.histogram(draws, _CURVE_POINTS, (low, high))
     smooth = gaussian_filter1d(counts.astype(float), 2, mode="nearest")
@@ -81,7 +83,7 @@ def _density(named: dict[str, Any], draws: Floats) -> Iterator[dict[str, Any]]:
         yield named | {"value": value, "plausibility": height}
 
 
-def _add_groups(rows: _Rows, named: dict[str, Any], pooled: Pooled) -> None:
+def _add_groups(rows: _Rows, named: Row, pooled: Pooled) -> None:
     drawn = np.argsort(-pooled.people, kind="stable")[:_MOST_CURVES]
     for index, group in enumerate(pooled.groups):
         own, draws = named | {"group": group}, pooled.draws[:, index]
@@ -104,9 +106,9 @@ def _contests(pooled: Pooled) -> Iterator[tuple[int, Group | None, Floats]]:
 
 
 def _add_differences(
-    rows: _Rows, named: dict[str, Any], pooled: Pooled, metric: Metric, tolerance: Tolerance
+    rows: _Rows, named: Row, pooled: Pooled, metric: Metric, tolerance: Tolerance
 ) -> None:
-    found: list[tuple[dict[str, Any], Floats]] = []
+    found: list[tuple[Row, Floats]] = []
     for index, against, other in _contests(pooled):
         group, own = pooled.groups[index], pooled.draws[:, index]
         a, b = (x if metric.higher_is_worse else best_value(metric) - x for x in (own, other))
@@ -130,11 +132,11 @@ def _chance(probability: float) -> str:
     return f"{probability:.0%}"
 
 
-def _answer(differences: list[dict[str, Any]], several: bool) -> str:
+def _answer(differences: list[Row], several: bool) -> str:
     top = max(
         differences, key=lambda r: (r["p_worse"] - r["p_within_tolerance"], abs(r["estimate"]))
     )
-    against = top["against"].name if top["against"] else "everyone else"
+    against = against_name(top["against"])
     return (
         (f"{top['model']}: " if several else "")
         + f"The chance that {top['group'].name} has a worse {METRICS[top['metric']].title} than "
@@ -158,9 +160,10 @@ def _prior_text(metric: Metric, pooled: Pooled) -> str:
 
 def _blocks(metric: Metric) -> Iterator[Block]:
     style, change = metric.format, metric.difference_format
+    columns: dict[str, Format]
     for of, axis in (
         ("group", Axis(column="value", title="true value", format=style)),
-        ("difference", Axis(column="value", title="true difference", format=change, reference=0)),
+        ("difference", difference_axis("true difference", change, "value")),
     ):
         yield Chart(
             title=f"Posterior of each {of}",
@@ -174,17 +177,14 @@ def _blocks(metric: Metric) -> Iterator[Block]:
             caption=f"At most {_MOST_CURVES} curves are drawn; the table has them all.",
         )
         if of == "group":
-            columns = {"group": "text", "observed": style, "estimate": style}
-            columns |= {"low": style, "high": style}
+            columns = {"group": "text", "observed": style, **interval(style)}
         else:
-            columns = {"pair": "text", "estimate": change, "low": change, "high": change}
+            columns = {"pair": "text", **interval(change)}
             columns |= {"p_worse": "percent", "p_within_tolerance": "percent"}
-        yield Table.model_validate(
-            {
-                "title": f"Medians and 95% intervals of each {of}",
-                "table": "bayes" if of == "group" else "bayes_differences",
-                "split": _SPLIT,
-                "columns": columns | {"people": "count"},
-                "folded": of == "group",
-            }
+        yield Table(
+            title=f"Medians and 95% intervals of each {of}",
+            table="bayes" if of == "group" else "bayes_differences",
+            split=_SPLIT,
+            columns=columns | {"people": "count"},
+            folded=of == "group",
         )

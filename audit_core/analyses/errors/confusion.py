@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.largest import largest
 from audit_core.data.dataset import Dataset
 from audit_core.group import Group
 from audit_core.progress import Progress
@@ -61,7 +62,7 @@ def _matrices(dataset: Dataset, made: Predictions, most_groups: int) -> pd.DataF
         key = partition.of_cell[cell] * cells + outcome
         parts.append(np.bincount(key, minlength=len(partition.groups) * cells).reshape(-1, cells))
     counts = np.concatenate(parts)
-    kept = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:most_groups])
+    kept = largest(counts.sum(axis=1), most_groups)
     rows = counts[kept].reshape(-1, len(classes)) / made.repeats
     of_class = rows.sum(axis=1, keepdims=True)
     return pd.DataFrame(

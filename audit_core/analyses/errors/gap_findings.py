@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
+from audit_core.analyses.gap_rows import both_sides
 from audit_core.data.dataset import Dataset
 from audit_core.group import Group
 from audit_core.measures.metrics import METRICS, Metric
-from audit_core.results.section import Finding
+from audit_core.results.section import Finding, Severity
 from audit_core.results.tables import Row
 from audit_core.results.wording import counted, formatted, listed, people, percent
 from audit_core.stats.power import PROMISE
@@ -78,7 +78,7 @@ class GapWriter:
                 else " A difference is proved; its true size may still be within the tolerance."
             )
             if also:
-                figures = [f"{METRICS[row['metric']].title} ({_figures(row)})" for row in also]
+                figures = [_titled_figures(row) for row in also]
                 text += f" There is also a gap in the {' and the '.join(figures)}."
             metrics = {row["metric"] for row in (lead, *also)}
             others = dict.fromkeys(
@@ -166,7 +166,7 @@ class GapWriter:
             text = f"Every group of {attribute} is within tolerance on the {listed(clear)}."
             yield self._finding("within_tolerance", "info", text, 1)
 
-    def _finding(self, code: str, severity: Any, text: str, weight: float) -> Finding:
+    def _finding(self, code: str, severity: Severity, text: str, weight: float) -> Finding:
         return Finding(code, severity, self._prefix + text, weight)
 
     def _sentence(self, row: Row) -> str:
@@ -175,7 +175,7 @@ class GapWriter:
         against: Group | None = row["against"] or self._only_other(group)
         sides = [(group, row["people"]), (against, row["against_people"])]
         (worse, count), (better, other_count) = sides if row["worse"] else sides[::-1]
-        figures = _figures(row)
+        figures = both_sides(row, metric, worse_first=True)
         raw = self._raw[row["metric"], group]["estimate"]
         if formatted(raw, metric.format) != formatted(row["estimate"], metric.format):
             figures += " at one label mix"
@@ -214,12 +214,9 @@ def _key(row: Row) -> str:
     return str(row["group"].attribute) if len(row["group"]) == 1 else ""
 
 
-def _figures(row: Row) -> str:
-    """The worse off side's first."""
-    sides = [
-        formatted(row[c], METRICS[row["metric"]].format) for c in ("estimate", "against_estimate")
-    ]
-    return " against ".join(sides if row["worse"] else sides[::-1])
+def _titled_figures(row: Row) -> str:
+    metric = METRICS[row["metric"]]
+    return f"{metric.title} ({both_sides(row, metric, worse_first=True)})"
 
 
 def _judged(row: Row) -> bool:

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.drawing import difference_axis, dots, interval
 from audit_core.analyses.errors.gap_findings import GapWriter
 from audit_core.config import AuditConfig
 from audit_core.measures.costs import cost_curve
 from audit_core.measures.metrics import EXPECTED_COST, METRICS, Metric
 from audit_core.progress import Progress
-from audit_core.results.blocks import Axis, Block, Chart, Stat, Stats, Table, Text
+from audit_core.results.blocks import Axis, Block, Format, Stat, Stats, Table, Text
 from audit_core.results.section import Evidence, Finding
 from audit_core.results.tables import Row, records
 from audit_core.results.wording import formatted, listed, people, span
@@ -184,52 +185,41 @@ def _rate_blocks(title: str, metrics: list[Metric], verdicts: bool) -> Iterator[
     split = ("attribute", "metric", "model")
     if len(metrics) == 1:
         title = f"{metrics[0].title[0].upper()}{metrics[0].title[1:]} by group"
-    yield Chart(
+    yield dots(
         title=title if len(metrics) == 1 or not verdicts else "Error rates by group",
         table="rates",
         where=where,
         split=split,
-        kind="dots",
         x=Axis(column="estimate", format=style),
-        y=Axis(column="group"),
-        low="low",
-        high="high",
-        people="people",
         note="verdict" if verdicts else None,
         caption="Whiskers are 95% intervals that count people, not rows.",
     )
-    counts = {"errors": "count"} if metrics[0].kind == "rate" else {}
-    extra = {"verdict": "text"} if verdicts else {}
+    columns: dict[str, Format] = {"group": "text", **interval(style)}
+    if metrics[0].kind == "rate":
+        columns["errors"] = "count"
+    columns |= {"trials": "count", "people": "count"}
+    if verdicts:
+        columns["verdict"] = "text"
     if any(metric.kind != "rate" for metric in metrics):
-        extra["approximate"] = "text"
-    yield Table.model_validate(
-        {
-            "title": "The figures behind this chart",
-            "table": "rates",
-            "where": where,
-            "split": split,
-            "columns": {"group": "text", "estimate": style, "low": style, "high": style}
-            | counts
-            | {"trials": "count", "people": "count"}
-            | extra,
-        }
+        columns["approximate"] = "text"
+    yield Table(
+        title="The figures behind this chart",
+        table="rates",
+        where=where,
+        split=split,
+        columns=columns,
     )
 
 
 def _gap_blocks(metric: Metric, config: AuditConfig) -> Iterator[Block]:
     style, split = metric.difference_format, ("attribute", "metric", "model")
     others = "its reference" if config.reference else "everyone else"
-    yield Chart(
+    yield dots(
         title=f"Each group against {others}",
         table="gaps",
         where={"extremes": (False,)},
         split=split,
-        kind="dots",
-        x=Axis(column="difference", title="difference", format=style, reference=0),
-        y=Axis(column="group"),
-        low="low",
-        high="high",
-        people="people",
+        x=difference_axis("difference", style),
         note="verdict",
         caption=(
             "These whiskers are wider, to allow for the many comparisons. A gap needs whiskers "
@@ -245,9 +235,7 @@ def _gap_blocks(metric: Metric, config: AuditConfig) -> Iterator[Block]:
         columns={
             "group": "text",
             "against": "text",
-            "difference": style,
-            "low": style,
-            "high": style,
+            **interval(style, "difference"),
             "ratio": "ratio",
             "verdict": "text",
             "people": "count",

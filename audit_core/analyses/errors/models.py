@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.drawing import difference_axis, dots, interval
 from audit_core.errors import NotApplicableError
 from audit_core.measures.metrics import METRICS, Metric
 from audit_core.measures.paired import paired_difference
@@ -134,20 +135,15 @@ def _blocks(metric: Metric, has_groups: bool) -> Iterator[Block]:
         yield Table(
             title="Each model's worst group",
             table="model_tradeoff",
-            columns={"model": "text", "overall": style, "worst_group": "text", "worst": style}
-            | {"low": style, "high": style, "people": "count"},
+            columns={"model": "text", "overall": style, "worst_group": "text"}
+            | {**interval(style, "worst"), "people": "count"},
         )
     split = ("pair", "attribute", "metric")
-    yield Chart(
+    yield dots(
         title="Differences between models, on the same people",
         table="model_pairs",
         split=split,
-        kind="dots",
-        x=Axis(column="difference", title="first model − second", format=change, reference=0),
-        y=Axis(column="group"),
-        low="low",
-        high="high",
-        people="people",
+        x=difference_axis("first model − second", change),
         caption="95% intervals. The table names a better model only after allowing for the "
         "number of comparisons.",
     )
@@ -156,6 +152,5 @@ def _blocks(metric: Metric, has_groups: bool) -> Iterator[Block]:
         table="model_pairs",
         split=split,
         columns={"pair": "text", "group": "text", "first": style, "second": style}
-        | {"difference": change, "low": change, "high": change}
-        | {"people": "count", "better": "text"},
+        | {**interval(change, "difference"), "people": "count", "better": "text"},
     )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.gap_rows import against_name
 from audit_core.analyses.matching.trimming import TrimmedSide, matches_among_hard, trimmed_sides
 from audit_core.analyses.matching.verifications import of_model
 from audit_core.measures.ledger import Ledger
@@ -73,10 +74,9 @@ def gap_breadths(
 
 def breadth_finding(study: Study, gap: Any) -> Finding:
     """Of a row of `gap_breadths`, with its model."""
-    rest = "everyone else" if gap.against is None else gap.against.name
     sides = [
         (gap.group.name, gap.estimate_without, gap.people),
-        (rest, gap.against_without, gap.against_people),
+        (against_name(gap.against), gap.against_without, gap.against_people),
     ]
     (worse, higher, size), (better, lower, _) = sides if gap.worse else sides[::-1]
     subject = f"The higher {METRICS[gap.metric].title} for {worse} than for {better}"

@@ -4,19 +4,19 @@ A large group has more look-alikes enrolled, and so more errors under an even-ha
 Equal numbers take that away; the second gallery shows what the smaller size alone does.
 """
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.gap_rows import audited_gaps, both_sides, is_worse
 from audit_core.analyses.matching.search_groups import MakeUp
 from audit_core.arrays import Floats, Ints
+from audit_core.group import Group
 from audit_core.measures.compare import compare
 from audit_core.measures.metrics import Metric
 from audit_core.measures.smaller_galleries import error_at_size, error_with_equal_groups
 from audit_core.results.section import Finding
-from audit_core.results.wording import percent
-from audit_core.stats.verdicts import FEWEST_PEOPLE, GAP
+from audit_core.results.tables import Row, records
+from audit_core.stats.verdicts import FEWEST_PEOPLE
 from audit_core.tasks.identification import Identification
 from audit_core.tasks.study import Study
 
@@ -55,8 +55,7 @@ class EqualGallery:
         self, study: Study, metric: Metric, chances: Floats
     ) -> tuple[pd.DataFrame, list[Finding]]:
         """Each group's rate in both galleries, and what they say of a gap."""
-        evaluation, make_up = study.evaluations[0], self._make_up
-        found = evaluation.detail_as(Identification)
+        found, make_up = study.evaluations[0].detail_as(Identification), self._make_up
         shares = self._sizes / self._sizes.sum()
         rates, gaps = [], {}
         for name, chance, enrolled in (
@@ -70,31 +69,31 @@ class EqualGallery:
             gaps[name] = _by_group(comparison.gaps, metric)
         table = pd.concat(rates, ignore_index=True).drop(columns=["errors", "trials"])
 
-        audited = _by_group(study.comparisons[evaluation.model].gaps, metric)
+        audited = _by_group(audited_gaps(study), metric)
         compared = [g for g in table["group"][: len(shares)] if g in gaps[EQUAL] and g in audited]
-        proved = [g for g in compared if _against(audited[g]) or _against(gaps[EQUAL][g])]
+        proved = [g for g in compared if is_worse(audited[g]) or is_worse(gaps[EQUAL][g])]
         # Where the groups are near enough equal already, there is nothing to tell apart.
         even = self._sizes.max() <= study.config.tolerance * self._sizes.min()
         findings = []
         if proved and not even:
-            group = max(proved, key=lambda g: (_against(audited[g]), audited[g]["difference"]))
+            group = max(proved, key=lambda g: (is_worse(audited[g]), audited[g]["difference"]))
             rows_of_group = audited[group], gaps[PRESENT][group], gaps[EQUAL][group]
             findings.append(self._finding(metric, *rows_of_group, study.config.tolerance))
         return table[table["people"] > 0], findings
 
     def _finding(
-        self, metric: Metric, audited: Any, present: Any, equal: Any, tolerance: float
+        self, metric: Metric, audited: Row, present: Row, equal: Row, tolerance: float
     ) -> Finding:
         others = audited["against"].name if audited["against"] else "the others"
         text = (
-            f"For {audited['group'].name}, the {metric.title} is {_figures(audited)} for {others}. "
-            f"With {self._sizes.min():,} people of each group enrolled it would be "
-            f"{_figures(equal)}"
+            f"For {audited['group'].name}, the {metric.title} is {both_sides(audited, metric)} "
+            f"for {others}. With {self._sizes.min():,} people of each group enrolled it would be "
+            f"{both_sides(equal, metric)}"
         )
-        if not _against(audited):
+        if not is_worse(audited):
             text += ": the matcher is worse for this group, though this gallery does not prove it."
             return Finding("gap_hidden_by_gallery", "medium", text, 70)
-        if _against(equal):
+        if is_worse(equal):
             text += ": the matcher is worse for this group, even with equal numbers."
             return Finding("gap_beyond_gallery", "medium", text, 70)
         if _beyond(present, tolerance) and not _beyond(equal, tolerance):
@@ -107,18 +106,10 @@ class EqualGallery:
         return Finding("gap_and_gallery_unsettled", "low", text)
 
 
-def _by_group(gaps: pd.DataFrame, metric: Metric) -> dict[Any, Any]:
-    own = gaps[(gaps["metric"] == metric.name) & ~gaps["extremes"].astype(bool)]
-    return {row["group"]: row for row in own.to_dict("records")}
+def _by_group(gaps: pd.DataFrame, metric: Metric) -> dict[Group, Row]:
+    own = (row for row in records(gaps) if row["metric"] == metric.name)
+    return {row["group"]: row for row in own if not row["extremes"]}
 
 
-def _against(row: Any) -> bool:
-    return bool(row["verdict"] == GAP and row["worse"])
-
-
-def _beyond(row: Any, tolerance: float) -> bool:
+def _beyond(row: Row, tolerance: float) -> bool:
     return bool(row["estimate"] > tolerance * row["against_estimate"])
-
-
-def _figures(row: Any) -> str:
-    return f"{percent(row['estimate'])} against {percent(row['against_estimate'])}"

@@ -1,8 +1,9 @@
 """The false match rate of every group against every other."""
 
-import numpy as np
 import pandas as pd
 
+from audit_core.analyses.drawing import interval
+from audit_core.analyses.largest import largest
 from audit_core.analyses.matching.verifications import by_model, of_model
 from audit_core.arrays import Ints
 from audit_core.errors import NotApplicableError
@@ -52,7 +53,7 @@ def run(study: Study, progress: Progress) -> Evidence:
             split=("model", "attribute"),
             columns={
                 **dict.fromkeys(("group", "other"), "text"),
-                **dict.fromkeys(("estimate", "low", "high"), "percent"),
+                **interval("percent"),
                 **dict.fromkeys(("errors", "trials", "people"), "count"),
             },
         ),
@@ -65,7 +66,7 @@ def _matrices(found: Verification, progress: Progress) -> pd.DataFrame:
     trials, books = found.trials[FMR.name], found.books[FMR.name][1:]
     assert isinstance(trials, PairTrials)
     own = [rate_columns(FMR, ledger) for ledger in books]
-    chosen = [np.sort(np.argsort(-rows["people"], kind="stable")[:_MOST_GROUPS]) for rows in own]
+    chosen = [largest(rows["people"], _MOST_GROUPS) for rows in own]
     tallies = [
         CrossTally(trials, ledger.partition, places.tolist())
         for ledger, places in zip(books, chosen, strict=True)

@@ -6,13 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.drawing import dots, interval
 from audit_core.analyses.matching.equal_gallery import EqualGallery
-from audit_core.analyses.matching.search_groups import (
-    MOST_GROUPS,
-    THIS_GALLERY,
-    MakeUp,
-    drawn_rows,
-)
+from audit_core.analyses.matching.search_groups import MOST_GROUPS, THIS_GALLERY, MakeUp, drawn_rows
 from audit_core.arrays import Floats, Ints
 from audit_core.data.dataset import Dataset
 from audit_core.errors import NotApplicableError
@@ -26,13 +22,7 @@ from audit_core.results.wording import people, percent
 from audit_core.tasks.identification import Identification
 from audit_core.tasks.study import Study
 
-_FIGURES: dict[str, Format] = {
-    "size": "count",
-    "estimate": "percent",
-    "low": "percent",
-    "high": "percent",
-    "people": "count",
-}
+_FIGURES: dict[str, Format] = {"size": "count", **interval("percent"), "people": "count"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,17 +128,12 @@ def _size_blocks() -> Iterator[Block]:
 
 
 def _make_up_blocks() -> Iterator[Block]:
-    yield Chart(
+    yield dots(
         title="More look-alikes, or a worse matcher?",
         table="gallery_make_up",
         split=("attribute", "metric"),
-        kind="dots",
         x=Axis(column="estimate", title="Searches in error", format="percent"),
-        y=Axis(column="group"),
         series="gallery",
-        low="low",
-        high="high",
-        people="people",
         caption="Two galleries of one size, drawn from this one. A difference that remains with "
         "equal numbers of each group does not come from one group being larger. "
         f"{THIS_GALLERY}",

@@ -5,14 +5,15 @@ from typing import Any
 
 import pandas as pd
 
+from audit_core.analyses.drawing import dots
 from audit_core.analyses.matching.verifications import by_model, of_model
 from audit_core.errors import NotApplicableError
 from audit_core.measures.indices import index_rows
 from audit_core.measures.metrics import FMR, FNMR
 from audit_core.progress import Progress
-from audit_core.results.blocks import Axis, Block, Chart, Table
+from audit_core.results.blocks import Axis, Block, Table
 from audit_core.results.section import Evidence
-from audit_core.results.tables import named_rows
+from audit_core.results.tables import Row, named_rows
 from audit_core.results.wording import number, span
 from audit_core.stats.verdicts import FEWEST_PEOPLE
 from audit_core.tasks.study import Study
@@ -34,23 +35,21 @@ def run(study: Study, progress: Progress) -> Evidence:
             f"It needs two groups of at least {FEWEST_PEOPLE} people each, with trials."
         )
     blocks: list[Block] = [
-        Chart(
+        dots(
             title="Inequality between the groups, and what chance alone gives",
             table="indices_chance",
             split=("model", "attribute"),
-            kind="dots",
             x=Axis(
                 column="estimate", title="0 is equal; 1 is all errors in one group", format="number"
             ),
-            y=Axis(column="title"),
+            y="title",
             series="groups",
-            low="low",
-            high="high",
-            people="people",
-            caption="Small groups never measure as equal, even when they are. An index tells of a "
-            "difference only when it lies beyond the range of equal groups."
-            + f" {_APPROXIMATE}"
-            * bool(table["approximate"].any()),
+            caption=(
+                "Small groups never measure as equal, even when they are. An index tells of a "
+                "difference only when it lies beyond the range of equal groups."
+                + f" {_APPROXIMATE}"
+                * bool(table["approximate"].any())
+            ),
         ),
         Table(
             title="Every index",
@@ -77,7 +76,7 @@ def run(study: Study, progress: Progress) -> Evidence:
 
 def _indices(found: Verification, seed: int, progress: Progress) -> pd.DataFrame:
     rates = [m.name for m in (FMR, FNMR) if found.books[m.name][0].own(0).trials]
-    table: list[dict[Any, Any]] = []
+    table: list[Row] = []
     for books in zip(*(found.books[metric] for metric in rates), strict=True):
         partition = books[0].partition
         if len(partition.columns) != 1:

@@ -2,23 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from audit_core.analyses.matching.search_groups import (
-    MOST_GROUPS,
-    THIS_GALLERY,
-    MakeUp,
-    drawn_rows,
-)
+from audit_core.analyses.drawing import dots
+from audit_core.analyses.matching.search_groups import MOST_GROUPS, THIS_GALLERY, MakeUp, drawn_rows
 from audit_core.arrays import Ints
 from audit_core.data.dataset import Dataset
 from audit_core.measures.estimates import estimate_by_group
 from audit_core.measures.metrics import FPIR, RANK1_ERROR, Metric
-from audit_core.results.blocks import Axis, Block, Chart, Table
+from audit_core.results.blocks import Axis, Block, Chart, Format, Table
 from audit_core.results.section import Evidence, Finding
+from audit_core.results.tables import Row, records
 from audit_core.results.wording import counted, people, percent
 from audit_core.stats.verdicts import FEWEST_PEOPLE
 from audit_core.tasks.identification import Identification
@@ -45,7 +41,7 @@ def mistaken_identities(dataset: Dataset, found: Identification) -> Evidence:
     tables = {"searches_mistaken": table, "searches_own_group": same}
 
     first = same[same["metric"] == same["metric"].iloc[0]]
-    leading = sorted(first.to_dict("records"), key=_excess, reverse=True)
+    leading = sorted(records(first), key=_excess, reverse=True)
     findings = [
         Finding("mistaken_within_group", "info", _sentence(row), 3)
         for row in leading
@@ -82,12 +78,12 @@ def _shares(
     return estimate_by_group(trials, make_up.grouping).assign(expected=expected["estimate"])
 
 
-def _excess(row: Any) -> tuple[bool, float]:
+def _excess(row: Row) -> tuple[bool, float]:
     """One that is proved comes before one that is only larger."""
     return row["low"] > row["expected"], row["estimate"] - row["expected"]
 
 
-def _sentence(row: Any) -> str:
+def _sentence(row: Row) -> str:
     error = "false identification" if row["metric"] == FPIR.name else "wrong first candidate"
     return (
         f"Of {counted(row['trials'], error)} (for {people(row['people'])}), "
@@ -97,17 +93,14 @@ def _sentence(row: Any) -> str:
 
 
 def _blocks() -> Iterator[Block]:
-    yield Chart(
+    yield dots(
         title="Are people mistaken for others of their own group?",
         table="searches_mistaken",
         where={"own": (True,)},
         split=("attribute", "metric"),
-        kind="dots",
         x=Axis(column="ratio", title="Times as often as by chance", format="ratio", reference=1),
-        y=Axis(column="group"),
         low="ratio_low",
         high="ratio_high",
-        people="people",
         caption="1× is what the gallery's make-up alone would give. Only people who were mistaken "
         "for somebody are counted, and the 95% intervals hold for this gallery only.",
     )
@@ -126,20 +119,17 @@ def _blocks() -> Iterator[Block]:
         "would give. With few mistakes that can be luck: the table has the intervals. At most the "
         f"{MOST_GROUPS} largest groups are drawn.",
     )
-    figures = {**dict.fromkeys(_SHARES, "percent"), **dict.fromkeys(_COUNTS, "count")}
-    yield Table.model_validate(
-        {
-            "title": "The share of each group's mistakes that land on each group",
-            "table": "searches_mistaken",
-            "split": ("attribute", "metric"),
-            "columns": {"group": "text", "other": "text", **figures},
-            "caption": THIS_GALLERY,
-        }
+    figures: dict[str, Format] = dict.fromkeys(_SHARES, "percent")
+    figures |= dict.fromkeys(_COUNTS, "count")
+    yield Table(
+        title="The share of each group's mistakes that land on each group",
+        table="searches_mistaken",
+        split=("attribute", "metric"),
+        columns={"group": "text", "other": "text", **figures},
+        caption=THIS_GALLERY,
     )
-    yield Table.model_validate(
-        {
-            "title": "The share of all mistakes that stay within the person's own group",
-            "table": "searches_own_group",
-            "columns": {"metric": "text", "column": "text", **figures},
-        }
+    yield Table(
+        title="The share of all mistakes that stay within the person's own group",
+        table="searches_own_group",
+        columns={"metric": "text", "column": "text", **figures},
     )

@@ -6,13 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.largest import largest_groups
 from audit_core.analyses.matching.useless_threshold import threshold_findings
-from audit_core.analyses.matching.verifications import (
-    by_model,
-    largest_groups,
-    of_model,
-    verifications,
-)
+from audit_core.analyses.matching.verifications import by_model, of_model, verifications
 from audit_core.measures.metrics import EER, FMR, FNMR, MIN_COST
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Stat, Stats, Table, Text

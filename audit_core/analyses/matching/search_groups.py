@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from audit_core.analyses.matching.verifications import largest_groups
+from audit_core.analyses.largest import largest, largest_groups
 from audit_core.arrays import Ints
 from audit_core.data.dataset import Dataset
 from audit_core.data.grouping import Grouping, Partition
@@ -44,8 +44,8 @@ class MakeUp:
 
     def largest(self, fewest: int) -> Ints:
         """The biggest groups that have at least that many people enrolled, in their own order."""
-        chosen = np.argsort(-self.sizes, kind="stable")[:MOST_GROUPS]
-        return np.sort(chosen[self.sizes[chosen] >= fewest])
+        chosen = largest(self.sizes, MOST_GROUPS)
+        return chosen[self.sizes[chosen] >= fewest]
 
 
 def drawn_rows(table: pd.DataFrame) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.drawing import interval
 from audit_core.analyses.matching.mistaken import mistaken_identities
 from audit_core.analyses.matching.search_findings import row_uses, search_findings
 from audit_core.analyses.matching.search_groups import MOST_GROUPS, THIS_GALLERY, drawn_rows
@@ -25,13 +26,10 @@ _RANK_POINTS = 25
 
 def run(study: Study, progress: Progress) -> Evidence:
     dataset, found = study.dataset, study.evaluations[0].detail_as(Identification)
-    curve, mistaken = _cmc(dataset, found), mistaken_identities(dataset, found)
-    return Evidence(
-        f"{_answer(found)} {mistaken.answer}".strip(),
-        [*search_findings(dataset, found), *mistaken.findings],
-        [_stats(found), *_cmc_blocks(), *mistaken.blocks, _USES],
-        {"searches": curve, **mistaken.tables, "searches_rows": row_uses(dataset, found)},
-    )
+    findings, blocks = list(search_findings(dataset, found)), [_stats(found), *_cmc_blocks()]
+    ranks = Evidence(_answer(found), findings, blocks, {"searches": _cmc(dataset, found)})
+    uses = Evidence("", (), [_USES], {"searches_rows": row_uses(dataset, found)})
+    return ranks.followed_by(mistaken_identities(dataset, found), uses)
 
 
 def _cmc(dataset: Dataset, found: Identification) -> pd.DataFrame:
@@ -107,7 +105,7 @@ def _cmc_blocks() -> Iterator[Block]:
         columns={
             "group": "text",
             "rank": "count",
-            **dict.fromkeys(("estimate", "low", "high"), "percent"),
+            **interval("percent"),
             **dict.fromkeys(("found", "trials", "people"), "count"),
         },
     )

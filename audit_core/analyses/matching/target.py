@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.drawing import dots, interval
 from audit_core.analyses.matching.verifications import by_model, of_model, verifications
 from audit_core.errors import NotApplicableError
 from audit_core.measures.metrics import FMR, FNMR
@@ -194,16 +195,11 @@ def _names(rows: Sequence[Any]) -> str:
 
 def _blocks(target: float) -> list[Chart | Table]:
     return [
-        Chart(
+        dots(
             title="False match rate against the target",
             table="target",
             split=("model", "attribute"),
-            kind="dots",
             x=Axis(column="estimate", title="False match rate", format="percent", reference=target),
-            y=Axis(column="group"),
-            low="low",
-            high="high",
-            people="people",
             note="verdict",
             caption="A group meets the target (the upright line) when its whole interval is below "
             "it. It misses when its interval stays above even after allowing for the number of "
@@ -216,7 +212,7 @@ def _blocks(target: float) -> list[Chart | Table]:
             split=("model",),
             columns={
                 "group": "text",
-                **dict.fromkeys(("estimate", "low", "high"), "percent"),
+                **interval("percent"),
                 "verdict": "text",
                 **dict.fromkeys(("people", "independent_pairs", "people_needed"), "count"),
             },

@@ -1,10 +1,9 @@
 """What the sections of a verification audit share: its matchers, and tables over all of them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import pandas as pd
 
-from audit_core.group import Group
 from audit_core.tasks.study import Study
 from audit_core.tasks.verification import Verification
 
@@ -26,13 +25,3 @@ def by_model(study: Study, build: Callable[[Verification], pd.DataFrame]) -> pd.
 def of_model(study: Study, model: str, sentence: str) -> str:
     """The sentence, naming its matcher when there are several."""
     return sentence if len(study.evaluations) == 1 else f"Scores in {model}: {sentence}"
-
-
-def largest_groups(sizes: Iterable[tuple[Group, float]], most: int) -> set[Group]:
-    """Everyone, and that many groups of each attribute, by their number of people."""
-    kept: dict[str, set[Group]] = {}
-    for group, _ in sorted(sizes, key=lambda size: -size[1]):
-        own = kept.setdefault(group.attribute, set())
-        if len(own) < most:
-            own.add(group)
-    return set().union(*kept.values())

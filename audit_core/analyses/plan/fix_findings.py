@@ -4,15 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from audit_core.analyses.plan import group_thresholds
-from audit_core.analyses.plan.tradeoffs import (
-    HELPS,
-    HURTS,
-    UNCHANGED,
-    UNCLEAR,
-)
+from audit_core.analyses.gap_rows import audited_gaps
+from audit_core.analyses.plan.group_thresholds import RULES
+from audit_core.analyses.plan.tradeoffs import HELPS, HURTS, UNCHANGED, UNCLEAR
 from audit_core.measures.metrics import METRICS
 from audit_core.results.section import Finding
+from audit_core.results.tables import records
 from audit_core.results.wording import formatted, listed, people, span
 from audit_core.stats.verdicts import GAP
 from audit_core.tasks.study import Study
@@ -24,17 +21,15 @@ AT_DECISION_TIME = (
 )
 
 
-def proved_gaps(study: Study) -> set[tuple[str, str]]:
-    gaps = study.comparisons[study.evaluations[0].model].gaps
-    proved = gaps[gaps["verdict"] == GAP]
-    return {
-        (g.attribute, metric) for g, metric in zip(proved["group"], proved["metric"], strict=True)
-    }
+def attributes_with_gaps(study: Study) -> set[tuple[str, str]]:
+    """Each with the metric that shows it."""
+    gaps = records(audited_gaps(study))
+    return {(gap["group"].attribute, gap["metric"]) for gap in gaps if gap["verdict"] == GAP}
 
 
 def fix_findings(summary: pd.DataFrame, study: Study) -> list[Finding]:
     tried = summary[summary["method"] != UNCHANGED]
-    gaps = proved_gaps(study)
+    gaps = attributes_with_gaps(study)
     candidates = []
     for _, line in tried[tried["effect"] == HELPS].iterrows():
         same = tried[
@@ -44,7 +39,7 @@ def fix_findings(summary: pd.DataFrame, study: Study) -> list[Finding]:
         closes_gap = (line["attribute"], line["metric"]) in gaps
         # Without a gap to close, neither trading one kind of error for another is a fix, nor is
         # treating people differently.
-        if closes_gap or (price.empty and line["method"] not in group_thresholds.RULES):
+        if closes_gap or (price.empty and line["method"] not in RULES):
             fall = line["worst_change"] / (line["worst"] - line["worst_change"])
             candidates.append(((not closes_gap, len(price) > 0, fall), line, price))
     findings: list[Finding] = []
@@ -83,18 +78,18 @@ def _advice(line: "pd.Series[Any]", price: pd.DataFrame) -> str:
     ]
     if costs:
         text += f" The price: {listed(costs)}."
-    return f"{text} {AT_DECISION_TIME}" if line["method"] in group_thresholds.RULES else text
+    return f"{text} {AT_DECISION_TIME}" if line["method"] in RULES else text
 
 
 def _nothing_helps(tried: pd.DataFrame, has_gap: bool, tolerance: float) -> Finding:
     def family(method: str) -> str:
-        return "per-group thresholds" if method in group_thresholds.RULES else method
+        return "per-group thresholds" if method in RULES else method
 
     methods = list(dict.fromkeys(map(family, tried["method"])))
     text = f"Nothing tried ({listed(methods)}) is shown to lower the worst group's error" + (
         " at a price worth paying." if (tried["effect"] == HELPS).any() else "."
     )
-    harm = tried[(tried["effect"] == HURTS) & ~tried["method"].isin(group_thresholds.RULES)]
+    harm = tried[(tried["effect"] == HURTS) & ~tried["method"].isin(RULES)]
     if len(harm):
         worst = harm.iloc[int(harm["worst_change"].argmax())]
         text += (
@@ -110,7 +105,7 @@ def _nothing_helps(tried: pd.DataFrame, has_gap: bool, tolerance: float) -> Find
             f"group's {METRICS[best['metric']].title} {_moves(best, 'worst')}, which may be "
             "chance: test it on more people."
         )
-        if best["method"] in group_thresholds.RULES:
+        if best["method"] in RULES:
             text += f" {AT_DECISION_TIME}"
         return Finding("no_fix_helps", "info", text)
     advice = (

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.drawing import metric_axis
 from audit_core.analyses.plan.curves import (
     HORIZON,
     WORTHWHILE,
@@ -159,7 +160,7 @@ def _blocks(metric: Metric, grown_alone: bool, note: str) -> list[Block]:
             split=("attribute",),
             kind="lines",
             x=Axis(column="training_people", title=axis, format="count", scale="log"),
-            y=Axis(column="estimate", title=metric.title.capitalize(), format=metric.format),
+            y=metric_axis(metric),
             series="group",
             low="low",
             high="high",

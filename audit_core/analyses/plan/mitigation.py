@@ -4,22 +4,27 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from audit_core.analyses.plan import fixes, group_thresholds
-from audit_core.analyses.plan.fix_findings import AT_DECISION_TIME, fix_findings, proved_gaps
-from audit_core.analyses.plan.fixes import Fix
-from audit_core.analyses.plan.tradeoffs import (
-    HELPS,
-    HURTS,
-    UNCLEAR,
-    WORST_GROUP_PEOPLE,
-    weigh,
+from audit_core.analyses.drawing import difference_axis, dots, interval
+from audit_core.analyses.plan import fixes
+from audit_core.analyses.plan.classifier_thresholds import (
+    classifier_fixes,
+    given_tunings,
+    trained_tunings,
 )
+from audit_core.analyses.plan.fix_findings import (
+    AT_DECISION_TIME,
+    attributes_with_gaps,
+    fix_findings,
+)
+from audit_core.analyses.plan.fixes import Fix
+from audit_core.analyses.plan.matcher_thresholds import matcher_fixes
+from audit_core.analyses.plan.tradeoffs import HELPS, HURTS, UNCLEAR, WORST_GROUP_PEOPLE, weigh
 from audit_core.analyses.refitting import shared_refits
 from audit_core.data.grouping import Partition
 from audit_core.errors import NotApplicableError
-from audit_core.measures.metrics import METRICS
+from audit_core.measures.metrics import METRICS, Metric
 from audit_core.progress import Progress
-from audit_core.results.blocks import Axis, Block, Chart, Format, Table, Text
+from audit_core.results.blocks import Axis, Block, Chart, Table, Text
 from audit_core.results.section import Evidence
 from audit_core.results.wording import listed
 from audit_core.tasks.predictions import Predictions
@@ -55,7 +60,7 @@ def run(study: Study, progress: Progress) -> Evidence:
     tables = {"mitigation": summary, "mitigation_groups": by_group} | exports
     if len(partitions) < len(study.dataset.attributes):
         note += f" Fixes were tried by {listed([p.columns[0] for p in partitions])} only."
-    blocks = _blocks(METRICS[summary["metric"].iloc[0]].format, note)
+    blocks = _blocks(METRICS[summary["metric"].iloc[0]], note)
     for name in exports:
         title, caption = _EXPORTS[name]
         blocks.append(Table(title=title, table=name, caption=caption))
@@ -73,7 +78,7 @@ def _attributes(study: Study) -> list[Partition]:
     """Those with a gap come first, in case there are too many to try."""
     comparison = study.comparisons[study.evaluations[0].model]
     large = set(comparison.rates.query(f"people >= {WORST_GROUP_PEOPLE}")["group"])
-    with_gap = {attribute for attribute, _ in proved_gaps(study)}
+    with_gap = {attribute for attribute, _ in attributes_with_gaps(study)}
     usable = [
         partition
         for partition in study.dataset.grouping.single
@@ -91,7 +96,7 @@ def _try_fixes(
     tried: list[Fix] = []
     exports: dict[str, list[pd.DataFrame]] = {}
     if isinstance(detail, Verification):
-        cut = [group_thresholds.matcher_fixes(dataset, detail, p, progress) for p in partitions]
+        cut = [matcher_fixes(dataset, detail, p, progress) for p in partitions]
         note = (
             "Thresholds were chosen on half of the people and judged on the other half, both ways "
             "round. Only impostor pairs within one group and one half count, so the false match "
@@ -101,19 +106,16 @@ def _try_fixes(
             note += " There are too many pairs to keep, so low scores are a weighted sample."
     elif isinstance(detail, Predictions):
         if detail.folds is None:
-            tunings = group_thresholds.given_tunings(dataset, detail)
+            tunings = given_tunings(dataset, detail)
             note = "Thresholds were chosen on some people and judged on the others, fold by fold."
         else:
             refits = shared_refits(study, progress)
-            detail, tunings = refits.unchanged, group_thresholds.trained_tunings(refits, progress)
+            detail, tunings = refits.unchanged, trained_tunings(refits, progress)
             tried = [fix for p in partitions for fix in fixes.training_fixes(refits, p, progress)]
             exports["mitigation_weights"] = [fixes.weight_table(dataset, p) for p in partitions]
             exports["mitigation_proxies"] = [fixes.proxy_table(dataset, p) for p in partitions]
             note = f"Fixes are fitted on the training side, and share the folds. {refits.note}"
-        cut = [
-            group_thresholds.classifier_fixes(dataset, detail, tunings, p, progress)
-            for p in partitions
-        ]
+        cut = [classifier_fixes(dataset, detail, tunings, p, progress) for p in partitions]
     else:
         raise NotApplicableError(
             f"The task {study.config.task} has no model to retrain and no one-to-one decisions to "
@@ -131,26 +133,17 @@ def _try_fixes(
     return tried, {name: table for name, table in joined.items() if len(table)}, note.strip()
 
 
-def _blocks(style: Format, note: str) -> list[Block]:
-    change: Format = "points" if style == "percent" else style
+def _blocks(metric: Metric, note: str) -> list[Block]:
+    style, change = metric.format, metric.difference_format
     views = ("attribute", "metric")
     return [
-        Chart(
+        dots(
             title="Change in the worst group's error",
             table="mitigation",
             where={"effect": (HELPS, HURTS, UNCLEAR)},
             split=views,
-            kind="dots",
-            x=Axis(
-                column="worst_change",
-                title="With the fix, less without",
-                format=change,
-                reference=0,
-            ),
-            y=Axis(column="method"),
-            low="low",
-            high="high",
-            people="people",
+            x=difference_axis("With the fix, less without", change, "worst_change"),
+            y="method",
             note="effect",
             caption="Below zero is better. The worst group is found afresh after each fix, among "
             f"groups of {WORST_GROUP_PEOPLE} people or more, and the intervals hold for all groups "
@@ -173,7 +166,7 @@ def _blocks(style: Format, note: str) -> list[Block]:
             columns={"attribute": "text", "metric": "text", "method": "text", "overall": style}
             | dict.fromkeys(("overall_change", "overall_low", "overall_high"), change)
             | {"worst_group": "text", "worst": style}
-            | dict.fromkeys(("worst_change", "low", "high"), change)
+            | interval(change, "worst_change")
             | {"people": "count", "effect": "text"},
         ),
         Table(
@@ -181,7 +174,7 @@ def _blocks(style: Format, note: str) -> list[Block]:
             table="mitigation_groups",
             columns=dict.fromkeys(("attribute", "metric", "method", "group"), "text")
             | {"before": style, "after": style}
-            | dict.fromkeys(("difference", "low", "high"), change)
+            | interval(change, "difference")
             | {"people": "count"},
         ),
     ]

@@ -5,8 +5,11 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from audit_core.analyses.balance.counts import SMALL_GROUP
+from audit_core.analyses.gap_rows import audited_gaps
 from audit_core.analyses.plan import first_step
 from audit_core.analyses.plan import plan_findings as say
+from audit_core.analyses.plan.captures import captures_evidence
+from audit_core.analyses.plan.merging import merge_findings
 from audit_core.analyses.plan.needs import (
     FILL,
     MATCH,
@@ -21,10 +24,8 @@ from audit_core.analyses.plan.needs import (
     verdict_needs,
     wanted_shares,
 )
-from audit_core.analyses.plan.shortcuts import captures_finding, design_effect, merge_findings
 from audit_core.data.dataset import Dataset
 from audit_core.group import Group
-from audit_core.measures.trials import Trials
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Format, Table
 from audit_core.results.section import Evidence, Finding
@@ -62,7 +63,7 @@ def run(study: Study, progress: Progress) -> Evidence:
     settling: list[Need] = []
     if study.evaluations:
         evaluation = study.evaluations[0]
-        gaps = study.comparisons[evaluation.model].gaps
+        gaps = audited_gaps(study)
         verdicts = tables["plan_verdicts"] = open_verdicts(gaps)
         settling = list(verdict_needs(_most_pressing_first(verdicts), people))
         findings.append(say.verdicts(verdicts, gaps, evaluation.near_chance is not None))
@@ -74,11 +75,10 @@ def run(study: Study, progress: Progress) -> Evidence:
     findings += say.thin(combined(thin), people)
     if not study.evaluations:  # beside error rates, even shares are not the point
         findings += say.shares([need for need in shares if need.goal != MATCH], people, dataset)
-    captures = _captures(study)
-    if captures is not None:
-        findings.append(captures[0])
-        tables["plan_captures"] = captures[1]
-        blocks.append(_CAPTURES_BLOCK)
+    captures = captures_evidence(study)
+    findings += captures.findings
+    blocks += captures.blocks
+    tables |= captures.tables
 
     needs = [*targets, *settling, *shares, *thin]
     tables = {"plan": _plan_table(needs, people)} | tables
@@ -157,15 +157,6 @@ def _spend(
         reasons = [purpose.get(g, "towards its share") if given[g] else "" for g in lines["group"]]
         parts.append(lines.assign(purpose=reasons))
     return pd.concat(parts, ignore_index=True)
-
-
-def _captures(study: Study) -> tuple[Finding, pd.DataFrame] | None:
-    measured = study.evaluations[0].trials.values() if study.evaluations else ()
-    trials = next((each for each in measured if isinstance(each, Trials)), None)
-    if trials is None or (effect := design_effect(trials)) is None:
-        return None
-    table = pd.DataFrame([{"metric": trials.metric.name} | effect])
-    return captures_finding(effect, trials.metric.title), table
 
 
 def _bars(title: str, table: str, caption: str, **view: object) -> Chart:
@@ -254,12 +245,3 @@ def _target_block(style: Format) -> Table:
         caption="Extrapolated from each group's learning curve. An interval without an upper end "
         "means that the target may never be reached.",
     )
-
-
-_CAPTURES_BLOCK = Table(
-    title="More people, or more captures?",
-    table="plan_captures",
-    columns={"metric": "text", "people": "count", "trials": "count", "design_effect": "ratio"}
-    | {"twice_the_captures": "percent", "twice_the_people": "percent"},
-    caption="The last two columns say how much narrower the overall interval would be.",
-)

@@ -1,18 +1,19 @@
 """The collection plan in sentences."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from audit_core.analyses.balance.counts import SMALL_GROUP
+from audit_core.analyses.gap_rows import against_name, both_sides
 from audit_core.analyses.plan.needs import MATCH, NO_CURVE, SETTLE, TARGET, Need, recruitable
 from audit_core.data.dataset import Dataset
 from audit_core.group import Group
 from audit_core.measures.metrics import METRICS, Metric
 from audit_core.results import wording
 from audit_core.results.section import Finding
+from audit_core.results.tables import Row, records
 from audit_core.results.wording import counted, formatted, listed
 from audit_core.stats.power import PROMISE
 from audit_core.stats.verdicts import FEWEST_PEOPLE, INCONCLUSIVE
@@ -64,15 +65,14 @@ def verdicts(needed: pd.DataFrame, gaps: pd.DataFrame, near_chance: bool) -> Fin
         return Finding("no_verdict_to_plan", "info", text)
     top = most_telling(needed)
     metric = METRICS[top["metric"]]
-    against = top["against"].name if top["against"] else "everyone else"
+    against = against_name(top["against"])
     sides = [(top["collect"], top["group"].name), (top["collect_against"], against)]
     whom = " and ".join(
         f"{counted(n, 'more person', 'more people')} from {w}" for n, w in sides if n
     )
     text = (
         f"To settle whether the {metric.title} of {top['group'].name} differs from {against} "
-        f"({formatted(top['estimate'], metric.format)} against "
-        f"{formatted(top['against_estimate'], metric.format)}), collect about {whom}. "
+        f"({both_sides(top, metric)}), collect about {whom}. "
         f"That gives a verdict about {PROMISE:.0%} of the time."
     )
     if len(needed) > 1:
@@ -80,7 +80,7 @@ def verdicts(needed: pd.DataFrame, gaps: pd.DataFrame, near_chance: bool) -> Fin
     return Finding("collect_to_settle", "low", text, weight=1.0)
 
 
-def most_telling(needed: pd.DataFrame) -> "pd.Series[Any]":
+def most_telling(needed: pd.DataFrame) -> Row:
     """A single group, looking worst off, with enough people to believe it."""
     ranked = needed.assign(
         single=[len(group) == 1 for group in needed["group"]],
@@ -91,7 +91,7 @@ def most_telling(needed: pd.DataFrame) -> "pd.Series[Any]":
         ["single", "worse", "believable", "ordinary", "error_ratio", "cost"],
         ascending=[False] * 5 + [True],
     )
-    return ranked.iloc[0]
+    return records(ranked.head(1))[0]
 
 
 def shares(

@@ -7,6 +7,7 @@ import pandas as pd
 
 from audit_core.analyses.plan.fixes import Fix
 from audit_core.measures.paired import paired_difference
+from audit_core.results.tables import Row
 
 UNCHANGED = "no fix"
 HELPS, HURTS, UNCLEAR = "helps", "hurts", "no clear change"
@@ -19,7 +20,7 @@ def weigh(fixes: Sequence[Fix]) -> tuple[pd.DataFrame, pd.DataFrame]:
     cases = [(fix, metric) for fix in fixes for metric in fix.before]
     changes = [_changes(fix, metric, 0.95) for fix, metric in cases]
     level = 1 - 0.05 / max(sum(len(_eligible(change)) for change in changes), 1)
-    lines: dict[tuple[str, str], list[dict[str, Any]]] = {}
+    lines: dict[tuple[str, str], list[Row]] = {}
     for (fix, metric), change in zip(cases, changes, strict=True):
         together = _eligible(_changes(fix, metric, level))
         if len(together) < 2:
@@ -53,7 +54,7 @@ def _eligible(change: pd.DataFrame) -> pd.DataFrame:
     return change.iloc[1:].query(f"people >= {WORST_GROUP_PEOPLE}")
 
 
-def _tradeoff(overall: "pd.Series[Any]", groups: pd.DataFrame) -> dict[str, Any]:
+def _tradeoff(overall: "pd.Series[Any]", groups: pd.DataFrame) -> Row:
     """The group that looks worst is partly unlucky, and would look better after any change.
 
     So the worst after the fix is set against the worst before it, whichever groups those are. The

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.drawing import dots, interval, metric_axis
 from audit_core.arrays import Ints, Numbers
 from audit_core.data.dataset import Dataset
 from audit_core.measures.estimates import overall
@@ -13,7 +14,7 @@ from audit_core.measures.metrics import EXPECTED_COST, Metric
 from audit_core.measures.trials import AnyTrials, Trials
 from audit_core.progress import Progress
 from audit_core.results import wording
-from audit_core.results.blocks import Axis, Block, Chart, Table
+from audit_core.results.blocks import Block, Table
 from audit_core.results.section import Evidence, Finding, Severity
 from audit_core.tasks.evaluation import Evaluation
 from audit_core.tasks.models import weighs_costs
@@ -60,27 +61,19 @@ def run(study: Study, progress: Progress) -> Evidence:
     constant = "the average" if not dataset.classes else "the commonest class"
     constant = "the cheaper answer" if metric is EXPECTED_COST else constant
     blocks: list[Block] = [
-        Chart(
+        dots(
             title=f"The {metric.title} in training and in test",
             table="fit",
-            kind="dots",
-            x=Axis(column="estimate", title=metric.title.capitalize(), format=metric.format),
-            y=Axis(column="side"),
+            x=metric_axis(metric),
+            y="side",
             series="model" if len(study.evaluations) > 1 else None,
-            low="low",
-            high="high",
-            people="people",
-            caption=(
-                "Training: a sample of the rows that the model learnt from. Test: people it had "
-                f"not seen. No skill: always giving {constant}."
-            ),
+            caption="Training: a sample of the rows that the model learnt from. Test: people it "
+            f"had not seen. No skill: always giving {constant}.",
         ),
         Table(
             title="Training and test figures",
             table="fit",
-            columns={"model": "text", "side": "text"}
-            | dict.fromkeys(("estimate", "low", "high"), metric.format)
-            | {"people": "count"},
+            columns={"model": "text", "side": "text", **interval(metric.format), "people": "count"},
         ),
     ]
     return Evidence(readings[0].text, findings, blocks, {"fit": table})

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.drawing import dots, metric_axis
 from audit_core.analyses.validation.fold_tables import (
     error_spread,
     fold_errors,
@@ -132,20 +133,15 @@ def _spread_blocks(dataset: Dataset) -> list[Block]:
     metric = headline_metric(dataset)
     split = ("model", "attribute") if dataset.attributes else ("model",)
     return [
-        Chart(
+        dots(
             title=f"How the {metric.title} varies over the folds",
             table="folds_spread",
             split=split,
-            kind="dots",
-            x=Axis(column="estimate", title=metric.title.capitalize(), format=metric.format),
-            y=Axis(column="group"),
+            x=metric_axis(metric),
             low="lowest",
             high="highest",
-            people="people",
-            caption=(
-                "The dot is the figure over all folds, and the whiskers reach the best and the "
-                "worst fold. They are not a 95% interval: small groups swing widely by chance."
-            ),
+            caption="The dot is the figure over all folds, and the whiskers reach the best and the "
+            "worst fold. They are not a 95% interval: small groups swing widely by chance.",
         ),
         Table(
             title=f"The {metric.title} in each fold",

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.drawing import difference_axis, interval
+from audit_core.analyses.largest import largest
 from audit_core.analyses.refitting import Refits, shared_refits
 from audit_core.arrays import Bools, Ints
 from audit_core.errors import NotApplicableError
@@ -53,10 +55,7 @@ def run(study: Study, progress: Progress) -> Evidence:
             f"{len(suspects)} whom the model fits worst, and who pull on it hardest, were left out "
             "in turn. The others were not tested."
         )
-    findings = [
-        *_group_findings(by_group, metric, study),
-        _person_finding(by_person, metric, study),
-    ]
+    findings = [*_group_findings(by_group, metric, study), _person_finding(by_person, metric)]
     tables = {"influence": by_group, "influence_people": by_person}
     blocks = _person_blocks(metric, f"{scope} {refits.note}")
     if groups:
@@ -120,7 +119,7 @@ def _suspects(refits: Refits) -> Ints:
     else:
         miss = predicted != truth if dataset.classes else abs(predicted - truth)
     pull = np.bincount(dataset.person[row], miss, dataset.people)[trainees]
-    return np.sort(trainees[np.argsort(-pull, kind="stable")[: refits.affordable]])
+    return trainees[largest(pull, refits.affordable)]
 
 
 def _effects(refits: Refits, removals: list[Bools], progress: Progress, step: str) -> pd.DataFrame:
@@ -190,7 +189,7 @@ def _group_findings(effects: pd.DataFrame, metric: Metric, study: Study) -> list
     return [Finding("group_needed_in_training", "low", text)]
 
 
-def _person_finding(effects: pd.DataFrame, metric: Metric, study: Study) -> Finding:
+def _person_finding(effects: pd.DataFrame, metric: Metric) -> Finding:
     harmful = effects[effects["proved"] & (effects["with"] > 1.05 * effects["without"])]
     if len(harmful):
         top = harmful.iloc[int(harmful["difference"].argmin())]
@@ -213,13 +212,12 @@ def _person_finding(effects: pd.DataFrame, metric: Metric, study: Study) -> Find
 def _columns(metric: Metric) -> dict[str, Format]:
     columns: dict[str, Format] = {"left_out": "text", "group": "text"}
     columns |= dict.fromkeys(("with", "without"), metric.format)
-    columns |= dict.fromkeys(("difference", "low", "high"), metric.difference_format)
+    columns |= interval(metric.difference_format, "difference")
     return columns | {"proved": "text", "people": "count"}
 
 
 def _change_axis(metric: Metric) -> Axis:
-    title = f"Change in {metric.title}"
-    return Axis(column="difference", title=title, format=metric.difference_format, reference=0)
+    return difference_axis(f"Change in {metric.title}", metric.difference_format)
 
 
 def _group_blocks(metric: Metric, left_out: int, groups: int) -> list[Block]:

@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.drawing import dots, interval, metric_axis
 from audit_core.analyses.refitting import Refits, shared_refits
 from audit_core.measures.estimates import estimate_by_group
 from audit_core.measures.metrics import Metric
 from audit_core.measures.paired import paired_difference
 from audit_core.progress import Progress
-from audit_core.results.blocks import Axis, Block, Chart, Table
+from audit_core.results.blocks import Block, Table
 from audit_core.results.section import Evidence, Finding
 from audit_core.results.wording import formatted, percent, span
 from audit_core.stats.verdicts import FEWEST_PEOPLE
@@ -94,17 +95,12 @@ def _finding(hidden: pd.DataFrame, proved: pd.DataFrame, metric: Metric, study: 
 
 def _blocks(metric: Metric, seen: float, note: str) -> list[Block]:
     return [
-        Chart(
+        dots(
             title="The same model, split two ways",
             table="leakage_rates",
             split=("attribute",),
-            kind="dots",
-            x=Axis(column="estimate", title=metric.title.capitalize(), format=metric.format),
-            y=Axis(column="group"),
+            x=metric_axis(metric),
             series="folds",
-            low="low",
-            high="high",
-            people="people",
             caption=f"Split by row, {percent(seen)} of the test rows belong to somebody the model "
             f"was trained on. Only the split by person says how it does on new people. {note}",
         ),
@@ -112,7 +108,7 @@ def _blocks(metric: Metric, seen: float, note: str) -> list[Block]:
             title="What a split by row hides",
             table="leakage",
             columns={"group": "text", "by_person": metric.format, "by_row": metric.format}
-            | dict.fromkeys(("difference", "low", "high"), metric.difference_format)
+            | interval(metric.difference_format, "difference")
             | {"people": "count"},
         ),
     ]

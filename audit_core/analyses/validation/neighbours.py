@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from audit_core.analyses.drawing import interval, metric_axis
 from audit_core.arrays import Numbers
 from audit_core.data.dataset import Dataset
 from audit_core.measures.estimates import estimate
@@ -67,7 +68,7 @@ def run(study: Study, progress: Progress) -> Evidence:
             table="neighbours",
             kind="lines",
             x=Axis(column="k", title="Neighbours", format="count"),
-            y=Axis(column="estimate", title=metric.title.capitalize(), format=metric.format),
+            y=metric_axis(metric),
             series="side",
             low="low",
             high="high",
@@ -81,9 +82,7 @@ def run(study: Study, progress: Progress) -> Evidence:
         Table(
             title="Error for each number of neighbours",
             table="neighbours",
-            columns={"side": "text", "k": "count"}
-            | dict.fromkeys(("estimate", "low", "high"), metric.format)
-            | {"people": "count"},
+            columns={"side": "text", "k": "count", **interval(metric.format), "people": "count"},
         ),
     ]
     return Evidence(answer, findings, blocks, {"neighbours": stacked(parts)})

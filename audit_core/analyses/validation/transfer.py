@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from audit_core.analyses.drawing import interval, metric_axis
 from audit_core.analyses.refitting import Refits, mean_trials, shared_refits
 from audit_core.data.grouping import Grouping, Partition
 from audit_core.errors import NotApplicableError
@@ -178,7 +179,7 @@ def _blocks(metric: Metric, note: str) -> list[Block]:
             kind="heatmap",
             x=Axis(column="group", title="Tested on"),
             y=Axis(column="trained_on", title="Trained on"),
-            value=Axis(column="estimate", title=metric.title.capitalize(), format=metric.format),
+            value=metric_axis(metric),
             low="low",
             high="high",
             people="people",
@@ -202,7 +203,7 @@ def _blocks(metric: Metric, note: str) -> list[Block]:
             table="transfer",
             columns={"training": "text", "trained_on": "text", "training_people": "count"}
             | {"group": "text"}
-            | dict.fromkeys(("estimate", "low", "high"), metric.format)
+            | interval(metric.format)
             | {"people": "count"},
         ),
         Table(
@@ -210,7 +211,7 @@ def _blocks(metric: Metric, note: str) -> list[Block]:
             table="transfer_differences",
             columns={"group": "text", "trained_on": "text"}
             | dict.fromkeys(("on_other", "on_own"), metric.format)
-            | dict.fromkeys(("difference", "low", "high"), metric.difference_format)
+            | interval(metric.difference_format, "difference")
             | {"people": "count"},
             caption="These intervals hold for all the rows at once.",
         ),

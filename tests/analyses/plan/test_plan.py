@@ -9,8 +9,9 @@ from scipy.sparse import coo_array
 
 from audit_core import AuditConfig, AuditError, run_audit
 from audit_core.analyses.plan.allocation import to_match, towards_shares
+from audit_core.analyses.plan.captures import design_effect
+from audit_core.analyses.plan.merging import merge_option
 from audit_core.analyses.plan.needs import combined, open_verdicts, verdict_needs
-from audit_core.analyses.plan.shortcuts import design_effect, merge_option
 from audit_core.data.grouping import Attribute, group_rows
 from audit_core.measures.compare import compare
 from audit_core.measures.metrics import ERROR_RATE, FMR

@@ -1,0 +1,25 @@
+"""The charts and table columns that most sections draw."""
+
+from typing import Any
+
+from audit_core.measures.metrics import Metric
+from audit_core.results.blocks import Axis, Chart, Format
+
+
+def dots(*, title: str, table: str, x: Axis, y: str = "group", **view: Any) -> Chart:
+    """A dot for each value of `y`, with the whiskers and people of a table of estimates."""
+    view = {"low": "low", "high": "high", "people": "people"} | view
+    return Chart(title=title, table=table, kind="dots", x=x, y=Axis(column=y), **view)
+
+
+def metric_axis(metric: Metric) -> Axis:
+    return Axis(column="estimate", title=metric.title.capitalize(), format=metric.format)
+
+
+def difference_axis(title: str, style: Format, column: str = "difference") -> Axis:
+    return Axis(column=column, title=title, format=style, reference=0)
+
+
+def interval(style: Format, centre: str = "estimate") -> dict[str, Format]:
+    """The columns of a figure and its limits."""
+    return {centre: style, "low": style, "high": style}
