@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
+from threadpoolctl import ThreadpoolController
 
 from audit_core.analyses.causes.feature_space import FeatureSpace, principal_axes
 from audit_core.arrays import Bools, Floats, Ints
@@ -37,9 +38,12 @@ def cluster_rows(space: FeatureSpace, seed: int, progress: Progress) -> Clusteri
     distances = cdist(judged, judged)
     best, centres = -np.inf, fitted
     most = min(_MOST_CLUSTERS, max(2, len(fitted) // 10))
+    pools = ThreadpoolController()
     for count in range(2, most + 1) if len(fitted) > 2 else ():
         progress("Clustering", count / (most + 1))
-        model = KMeans(count, n_init=2, random_state=seed).fit(fitted)
+        # On a busy machine, its threads would spend far longer waiting for each other than working.
+        with pools.limit(limits=1, user_api="openmp"):
+            model = KMeans(count, n_init=2, random_state=seed).fit(fitted)
         labels = model.labels_[: len(judged)]
         if labels.min() < labels.max():
             score = silhouette_score(distances, labels, metric="precomputed")
