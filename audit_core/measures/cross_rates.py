@@ -29,7 +29,7 @@ class CrossTally:
 
         if isinstance(trials.count, np.ndarray):
             captures = np.bincount(self._member, trials.count)
-            of_person = np.zeros((int(self._person.max()) + 1, width))
+            of_person = np.zeros((int(self._person.max(initial=0)) + 1, width))
             of_person[self._person, self._member_place] = captures
             self._count = captures[:, None] * (of_person.sum(axis=0) - of_person[self._person])
             squares = of_person**2
@@ -55,7 +55,7 @@ class CrossTally:
         # Somebody who is in both groups is still one person: the matrix adds up their entries.
         values = self._errors[member, against] + 1j * self._count[member, against]
         places = pair[member, against], self._person[member]
-        sums = csr_array((values, places), (len(ones), int(self._person.max()) + 1))
+        sums = csr_array((values, places), (len(ones), int(self._person.max(initial=0)) + 1))
         pairs = PairSums(self._squared[ones, others])
         tally = Tally(sums.data.real, sums.data.imag, pairs=pairs, edges=sums.indptr)
 

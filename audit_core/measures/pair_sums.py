@@ -61,7 +61,7 @@ def _sums(trials: PairTrials, partition: Partition) -> tuple[PairErrors, Ints, N
 def _within_groups(pairs: coo_array, member: Ints, group: Ints, members: int) -> csr_array:
     """Members × members, above the diagonal, summed over the units of each."""
     one, other = pairs.coords
-    same = slice(None) if group.min() == group.max() else group[one] == group[other]
+    same = slice(None) if (group == group[:1]).all() else group[one] == group[other]
     one, other = member[one[same]], member[other[same]]
     coordinates = np.minimum(one, other), np.maximum(one, other)
     return csr_array((pairs.data[same].astype(float), coordinates), (members, members))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from audit_core import AuditError
+from audit_core import AuditConfig, AuditError, run_audit
 from audit_core.data.grouping import Attribute, group_rows
 from audit_core.measures.compare import compare
 from audit_core.measures.trials import Trials
@@ -176,3 +176,16 @@ def test_pyeer_lists_agree_with_scikit_learn(real_data, experiment):
     assert rate(study, "eer").estimate == pytest.approx(eer, abs=1e-9)
     assert rate(study, "min_cost").estimate == pytest.approx(cost, abs=1e-12)
     assert codes(study) == ["trials_assumed_independent"]
+
+
+@pytest.mark.parametrize(
+    ("genuine", "measured", "undefined"), [(True, "fnmr", "fmr"), (False, "fmr", "fnmr")]
+)
+def test_one_kind_of_trial_alone_is_audited_at_a_given_threshold(genuine, measured, undefined):
+    table = trial_table(20)
+    table = table[(table["probe"] == table["reference"]) == genuine]
+    config = AuditConfig(task="verify", **TRIAL_ROLES, groups=["site"], threshold=2.0)
+    rates = run_audit(table, config).tables["rates"]
+    overall = rates[rates["group"].map(len) == 0].set_index("metric")
+    assert overall.loc[measured, "errors"] == ((table["score"] < 2) == genuine).sum()
+    assert np.isnan(overall.loc[undefined, "estimate"])
