@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.dummy import DummyClassifier, DummyRegressor
@@ -212,3 +214,13 @@ def test_prediction_lines_count_from_one_and_name_the_classes():
     assert list(lines["label"]) == list(frame["y"]) * 4
     assert set(lines["repeat"]) == {1, 2} and set(lines["fold"]) == {1, 2, 3, 4, 5}
     assert ((lines["score"] >= 0.5) == (lines["prediction"] == "yes")).all()
+
+
+@pytest.mark.parametrize("unit", [1e20, 1e-25])
+def test_single_precision_features_are_scaled_whatever_their_unit(unit, monkeypatch):
+    monkeypatch.setattr(linear, "LARGE", 0)
+    features, label, _ = signal()
+    dataset = replace(dataset_of(None, label), features=(features * unit).astype(np.float32))
+    every_row = np.arange(len(label))
+    scaled = fit_model(dataset, "linear", every_row).preparation.apply(every_row)
+    assert scaled == pytest.approx(StandardScaler().fit_transform(features), abs=1e-4)

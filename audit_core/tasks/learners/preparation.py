@@ -11,6 +11,7 @@ from audit_core.arrays import Floats, Ints
 from audit_core.data.dataset import Dataset
 
 _ORIGIN_ROWS = 9
+_FAINTEST_SQUARE = 1e-30  # that single precision still holds with all its digits
 _BLOCK_VALUES = 65_536  # a block stays in the processor's cache through all its steps
 
 
@@ -73,10 +74,14 @@ def prepare(
     some = imputing.apply(train[:: 1 + len(train) // _ORIGIN_ROWS], working.type)
     origin = np.sort(some, axis=0)[len(some) // 2]
     total, squares = np.zeros(len(used)), np.zeros(len(used))
-    for _, block in imputing.blocks(train, working):
-        block -= origin
-        total += np.ones(len(block), working) @ block
-        squares += np.einsum("ij,ij->j", block, block)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for _, block in imputing.blocks(train, working):
+            block -= origin
+            total += np.ones(len(block), working) @ block
+            squares += np.einsum("ij,ij->j", block, block)
+    out_of_range = np.isinf(squares) | ((total != 0) & (squares < _FAINTEST_SQUARE * len(train)))
+    if working == np.float32 and out_of_range.any():
+        return prepare(dataset, train, scale, columns, np.float64)
     shift = total / len(train)
     spread = np.sqrt(np.maximum(squares / len(train) - shift**2, 0))
     return Preparation(features, columns, fill, origin + shift, np.where(spread > 0, spread, 1.0))
