@@ -28,6 +28,7 @@ from audit_core.stats.verdicts import (
 )
 
 NEGLIGIBLE_RATE = 0.001
+_ROUNDING = 1e-12  # equal rates differ by this share at most, once weighted to one label mix
 GAP_COLUMNS = [
     *("metric", "group", "against", "difference", "low", "high", "ratio", "verdict"),
     *("estimate", "against_estimate", "error_ratio", "people", "against_people"),
@@ -130,7 +131,7 @@ def _gap_columns(
         "error_ratio": error_ratio if tolerance.margin is None else np.nan,
         "people": contrast.first.people.astype(int),
         "against_people": contrast.second.people.astype(int),
-        "worse": contrast.difference > 0,
+        "worse": contrast.difference > _ROUNDING * np.abs(contrast.second.value),
         "differs": judgement.differs,
         "beyond_tolerance": judgement.beyond_tolerance,
         "extremes": paired.pairs > 0,

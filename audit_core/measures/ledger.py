@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from audit_core.arrays import Floats, Ints, Numbers
+from audit_core.arrays import Floats, Ints
 from audit_core.data.grouping import Grouping, Partition
 from audit_core.measures.pair_sums import pair_sums
 from audit_core.measures.person_sums import person_sums
@@ -50,8 +50,9 @@ class Ledger:
 
         With `one_mix`, the two are weighted to equal strata.
         """
-        step = max(1, _ENTRIES_AT_ONCE // max(self.sums.shape))
+        sums, of_group, of_stratum = self._filled_columns()
         every = np.arange(len(self.partition.groups))
+        step = max(1, _ENTRIES_AT_ONCE // max(*sums.shape, len(every), self.strata))
         for start in range(0, len(group), step):
             own, other = (side[start : start + step, None] for side in (group, against))
             others = np.where(other == THE_REST, every != own, every == other)
@@ -59,15 +60,15 @@ class Ledger:
             weight: Floats
             weight, independent = np.ones((len(members), self.strata)), np.inf
             if one_mix and self.strata > 1:
-                weight, independent = _equal_mix(members @ self._totals.imag)
-            weights = (members[:, :, None] * weight[:, None, :]).reshape(len(members), -1)
+                weight, independent = _equal_mix(members @ self._totals[1])
+            weights = members[:, of_group] * weight[:, of_stratum]
             over_pairs = None if self.pair_sums is None else members @ self.pair_sums
-            yield self._tallies(self.by_column @ csc_array(weights.T), over_pairs, independent)
+            yield self._tallies(sums @ csc_array(weights.T), over_pairs, independent)
 
     def expected(self) -> Floats:
         """Each group's rate if it differed from everyone in its mix of strata alone."""
-        everyone, trials = self._totals.sum(axis=0), self._totals.imag
-        rate = everyone.real / np.maximum(everyone.imag, 1e-300)
+        errors, trials = self._totals
+        rate = errors.sum(axis=0) / np.maximum(trials.sum(axis=0), 1e-300)
         return np.asarray(trials @ rate / np.maximum(trials.sum(axis=1), 1e-300))
 
     @cached_property
@@ -81,12 +82,20 @@ class Ledger:
         return self.sums.tocsc()
 
     @cached_property
-    def _totals(self) -> Numbers:
-        """Groups × strata."""
+    def _totals(self) -> Floats:
+        """Errors, then trials, each as groups × strata."""
         sums = self.by_column
         copies = None if self.copies is None else self.copies[sums.indices]
         columns = Tally(sums.data.real, sums.data.imag, copies, edges=sums.indptr)
-        return np.asarray(columns.errors + 1j * columns.trials).reshape(-1, self.strata)
+        return np.array([columns.errors, columns.trials]).reshape(2, -1, self.strata)
+
+    def _filled_columns(self) -> tuple[csc_array, Ints, Ints]:
+        """With each one's group and stratum. Of many groups and classes, few columns are filled."""
+        sums = self.by_column
+        (filled,) = (sums.indptr[:-1] < sums.indptr[1:]).nonzero()
+        if len(filled) < sums.shape[1] / 2:
+            return sums[:, filled], *np.divmod(filled, self.strata)
+        return sums, *np.divmod(np.arange(sums.shape[1]), self.strata)
 
     def _tallies(
         self, sums: csc_array, over_pairs: Floats | None, independent: Any = np.inf

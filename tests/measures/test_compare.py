@@ -201,3 +201,31 @@ def test_a_sweep_equals_counting_at_each_threshold(seed, people, accepted_is_err
         direct = estimate_by_group(row_trials(metrics.FMR, person, wrong, cell), grouping)
         swept = curve[curve["threshold"] == threshold]
         assert swept[columns].to_numpy() == pytest.approx(direct[columns].to_numpy())
+
+
+@given(seeds, st.integers(2, 6), st.sampled_from([2, 40]))
+def test_two_sides_meet_at_the_mantel_haenszel_mix_of_classes(seed, groups, classes):
+    rng = np.random.default_rng(seed)
+    person = np.arange(60)
+    group, label, wrong = person % groups, rng.integers(classes, size=60), rng.random(60) < 0.4
+    label[:groups] = 0  # so that any two sides share a class
+    grouping, cell = grouped(person, group)
+    trials = row_trials(metrics.ERROR_RATE, person, wrong, cell, label)
+    gaps = compare([trials], grouping, AuditConfig()).gaps
+    for index in range(groups):
+        sides = group == index, group != index
+        a, b = rows = np.array([np.bincount(label[side], minlength=classes) for side in sides])
+        errors = np.array([np.bincount(label[side], wrong[side], classes) for side in sides])
+        mix = a * b / np.maximum(a + b, 1)
+        expected = errors / np.maximum(rows, 1) @ mix / mix.sum()
+        assert gaps.loc[index, ["estimate", "against_estimate"]].tolist() == pytest.approx(expected)
+
+
+@given(seeds)
+def test_rounding_makes_neither_of_two_equal_groups_the_worse(seed):
+    # A model that always names one class errs alike for every group, at one label mix.
+    rng, person = np.random.default_rng(seed), np.arange(200)
+    label = rng.integers(3, size=200)
+    grouping, cell = grouped(person, person % 4)
+    trials = row_trials(metrics.ERROR_RATE, person, label > 0, cell, label)
+    assert not compare([trials], grouping, AuditConfig()).gaps["worse"].any()
