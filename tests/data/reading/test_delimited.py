@@ -2,6 +2,7 @@ import gzip
 
 import pytest
 
+from audit_core.data import limits
 from audit_core.data.reading import text_rows
 from audit_core.errors import AuditError
 from tests.data.reading.tables import contents, read, texts, told, zipped
@@ -270,3 +271,18 @@ def test_a_first_row_whose_measurements_all_failed_is_no_row_of_units():
 
 def test_the_total_of_two_rows_is_no_row():
     assert contents(read("sex,n\nf,60\nm,40\nTotal,100\n")) == {"sex": ["f", "m"], "n": [60, 40]}
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_row_of_nearly_four_megabytes_is_read_late_in_a_file(quote):
+    note = "a" * (text_rows.LONGEST_ROW - 100)
+    short = "".join(f"p{row},{row}.5,ok\n" for row in range(100_000))
+    table = contents(read(f"id,score,note\n{short}last,7,{quote}{note}{quote}\n{short}"))
+    assert table["note"] == ["ok"] * 100_000 + [note] + ["ok"] * 100_000
+    assert table["score"][99_999:100_002] == [99_999.5, 7, 0.5]
+
+
+def test_a_gzip_of_several_members_is_read_past_its_first_chunk(monkeypatch):
+    monkeypatch.setattr(limits, "ALWAYS_UNPACKED_BYTES", 10)
+    members = CLEAN.encode()[:30], b"", CLEAN.encode()[30:]
+    assert contents(read(b"".join(map(gzip.compress, members)))) == EXPECTED

@@ -107,3 +107,15 @@ def test_ids_that_were_rounded_on_the_way_are_refused():
     for source in (floats, "id,sex\n7,f\n9.0072E+18,m\n"):
         with pytest.raises(AuditError, match="row 2 of column 'id' has lost its last digits"):
             build_dataset(read(source), config)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_a_wide_run_of_floats_reads_as_each_column_does_alone(dtype, order):
+    matrix = np.random.default_rng(0).normal(size=(30, 40))
+    matrix[:, 1], matrix[:8, 2], matrix[20, 3], matrix[20, 4] = 0.7, 0.7, np.nan, np.inf
+    wide = pd.DataFrame(np.array(matrix, dtype, order=order), copy=False).add_prefix("x")
+    together = contents(read(wide))
+    assert together["x1"] == [0.7] * 30
+    for name in ("x0", "x2", "x3", "x4", "x39"):
+        assert together[name] == contents(read(wide[["x1", name]]))[name]

@@ -1,0 +1,70 @@
+import time
+from contextlib import closing
+from threading import Barrier, current_thread
+
+import joblib
+import pytest
+
+from audit_core.tasks.threads import NUMPY_POOLS, in_threads
+
+
+@pytest.fixture(autouse=True)
+def three_cores(monkeypatch):
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 3)
+
+
+@pytest.fixture
+def blas_threads():
+    """Starts at two, whatever the machine."""
+    pools = NUMPY_POOLS._pools
+    with pools.limit(limits=2):
+        yield lambda: [pool["num_threads"] for pool in pools.info()]
+
+
+def test_pieces_run_together_and_answers_come_in_order():
+    together = Barrier(3, timeout=30)
+
+    def work(piece):
+        together.wait()
+        time.sleep(0.01 * (2 - piece % 3))
+        return piece
+
+    assert list(in_threads(work, range(6), 3)) == [0, 1, 2, 3, 4, 5]
+
+
+def test_closing_starts_nothing_more_and_leaves_nothing_running(blas_threads):
+    before, finished = blas_threads(), []
+
+    def work(piece):
+        time.sleep(0.02 * piece)
+        finished.append(piece)
+        return blas_threads()
+
+    with closing(in_threads(work, range(100), 3)) as answers:
+        assert next(answers) == [1] * len(before)
+    assert sorted(finished) == [0, 1, 2]
+    assert blas_threads() == before
+
+
+def test_a_failure_reaches_the_caller_and_lifts_the_limit(blas_threads):
+    before = blas_threads()
+    with pytest.raises(ZeroDivisionError):
+        list(in_threads(lambda piece: 1 / piece, [2, 1, 0, 3], 3))
+    assert blas_threads() == before
+
+
+def test_overlapping_runs_lift_the_limit_when_the_last_one_ends(blas_threads):
+    before = blas_threads()
+    first, second = (in_threads(str, range(9), 3) for _ in range(2))
+    assert next(first) == next(second) == "0"
+    first.close()
+    assert blas_threads() == [1] * len(before)
+    second.close()
+    assert blas_threads() == before
+
+
+def test_a_worker_starts_no_workers_of_its_own():
+    def work(_):
+        return set(in_threads(lambda _: current_thread(), range(4), 3)) == {current_thread()}
+
+    assert list(in_threads(work, range(3), 3)) == [True] * 3
