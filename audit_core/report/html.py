@@ -30,6 +30,7 @@ from audit_core.report.views import (
     has_gap,
     is_crossed,
     leading_rows,
+    numbers,
     shared_blocks,
     view_title,
     views,
@@ -124,6 +125,7 @@ def _page(result: Result, address: str) -> str:
         judged=any(counts.values()),
         task=outcome.task_words(result),
         extent=outcome.extent(result),
+        threshold=_threshold(result),
         source=outcome.source_name(result),
         severities=outcome.SEVERITY_WORDS,
         release=fitness,
@@ -134,6 +136,15 @@ def _page(result: Result, address: str) -> str:
         command=command_line(outcome.table_files(result) or ["FILE"], result.config),
         on_dark=ON_DARK,
     )
+
+
+def _threshold(result: Result) -> str:
+    """The operating point that the figures hold for, when one serves the whole audit."""
+    table = result.tables.get("thresholds")
+    if table is None or table.empty:
+        return ""
+    values = numbers(table["threshold"])
+    return f"{values[0]:.6g}" if (values == values[0]).all() else ""
 
 
 def _printable(value: Any) -> Any:

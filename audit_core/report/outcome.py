@@ -61,8 +61,11 @@ def outcome(result: Result) -> Outcome:
     serious = any(finding.severity == "high" for finding in result.findings)
     warning = " Read the serious findings before relying on this." if serious else ""
     if counts["inconclusive"]:
+        which = f"{counts['inconclusive']:,} {of_all}"
+        if counts["inconclusive"] == total:
+            which = "any comparison between groups"
         detail = (
-            f"The data could not settle {counts['inconclusive']:,} {of_all}. "
+            f"The data could not settle {which}. "
             f"That is not evidence that the groups fare alike.{warning}"
         )
         return Outcome("inconclusive", "No gap was proved, and a gap is not ruled out", detail)
@@ -94,6 +97,8 @@ def extent(result: Result) -> str:
     """`139 people; 1,660 of 1,668 rows used`."""
     read, used = result.input["rows_read"], result.input["rows_used"]
     rows = counted(read, "row") if read == used else f"{used:,} of {counted(read, 'row')} used"
+    if result.input["people"] == used and not result.config.get("subject"):
+        return f"{rows}, each taken as one person"
     return f"{people(result.input['people'])}; {rows}"
 
 

@@ -104,7 +104,8 @@ def worst_first(found: Views, gaps: pd.DataFrame | None) -> Views:
     if gaps is not None and len(gaps):
         proved = gaps[has_gap(gaps)]
         worse = proved[proved["worse"].isin([True])] if "worse" in proved else proved
-        flagged |= {name for group in worse["group"] for name in (group.name, group.attribute)}
+        flagged |= {group.name for group in worse["group"]}
+        flagged |= {group.attribute for group in proved["group"]}
 
     def rank(view: int) -> tuple[bool, bool, bool]:
         label = found.labels[view]

@@ -6,7 +6,7 @@ from audit_core.group import Group
 from audit_core.report.colours import ON_DARK, group_colours
 from audit_core.report.plot import lay_out
 from audit_core.report.plot.marks import Band, Bars, Dots, Line, Room
-from audit_core.report.plot.scales import ruler
+from audit_core.report.plot.scales import ruler, wrapped
 from audit_core.results.blocks import Axis
 from tests.report.builders import audit_of, chart_of, frame_for, site_rates
 
@@ -144,3 +144,8 @@ def test_an_axis_shortens_all_of_its_thousands_or_none():
 
     assert ticks(16_000) == ["0", "5k", "10k", "15k"]
     assert ticks(7_000) == ["0", "2,000", "4,000", "6,000"]
+
+
+def test_a_crossed_name_breaks_between_its_columns_when_they_fit():
+    assert wrapped("race = 5, age = 25-30", 18) == ("race = 5,", "age = 25-30")
+    assert wrapped("a = 1, b = 2, c = 3", 14, most=2) == ("a = 1, b = 2,", "c = 3")

@@ -7,7 +7,7 @@ import pytest
 from audit_core import AuditConfig, run_audit
 from audit_core.report.command import command_line
 from audit_core.report.json_result import from_json, to_json
-from audit_core.report.outcome import outcome
+from audit_core.report.outcome import extent, outcome
 from audit_core.report.release import release
 from tests.report.builders import PREDICTIONS, audit_of, guesses
 
@@ -83,3 +83,18 @@ def test_the_command_to_repeat_an_audit_leaves_out_the_defaults_of_its_task():
     assert not {"--metric", "--scale", "--negligible"} & set(line.split())
     assert "--no-scale" in command_line(["t.csv"], AuditConfig(task="classify", scale=False))
     assert "--scale" in command_line(["t.csv"], AuditConfig(task="verify", scale=True))
+
+
+def test_the_report_opens_with_the_threshold_when_there_is_one():
+    table = guesses({"a": 2, "b": 2}, 20)
+    scored = PREDICTIONS.replace(predictions=[], scores=["guess"], threshold=0.375)
+    assert "<dt>Threshold</dt><dd>0.375</dd>" in run_audit(table, scored).to_html()
+    assert "<dt>Threshold</dt>" not in run_audit(table, PREDICTIONS).to_html()
+
+
+def test_the_opening_words_say_when_nothing_is_settled_and_when_rows_stand_for_people():
+    named = audit_of({"a": 2, "b": 2}, 20)
+    assert outcome(named).detail.startswith("The data could not settle any comparison")
+    assert extent(named) == "40 people; 40 rows"
+    unnamed = audit_of({"a": 2, "b": 2}, 20, subject=None, no_subject=True)
+    assert extent(unnamed) == "40 rows, each taken as one person"

@@ -97,3 +97,9 @@ def test_a_private_column_removes_a_chart_but_only_trims_a_table():
     section = Section("s", "causes", "", Evidence("", blocks=blocks, private={"sites": ["step"]}))
     chart, trimmed = shared_blocks(section)
     assert (chart.kind, trimmed.columns) == ("dots", {"group": "text"})
+
+
+def test_an_attribute_whose_only_gap_is_in_a_groups_favour_comes_first():
+    gaps = pd.DataFrame({"group": [OLD], "verdict": ["gap"], "worse": [False]})
+    found = worst_first(views_of(RATES.drop(columns="verdict"), split=("attribute",)), gaps)
+    assert [label["attribute"] for label in found.labels] == ["age", "sex", "sex × age"]

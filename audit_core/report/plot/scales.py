@@ -68,7 +68,10 @@ def wrapped(text: str, width: int, most: int = _MOST_LINES) -> Lines:
     """On a few lines. A name that is too long loses its middle: names often differ at the end."""
     if len(text) <= width or most == 1:
         return (shortened(text, width),)
-    lines = textwrap.wrap(text, width)
+    # The name of a crossed group breaks between its columns, when each then fits on a line.
+    lines = text.replace(", ", ",\n").split("\n") if " = " in text else [text]
+    if len(lines) > most or max(map(len, lines)) > width:
+        lines = textwrap.wrap(text, width)
     if len(lines) > most:
         lines[most - 1 :] = ["…" + text[1 - width :].lstrip()]
     return tuple(lines)
