@@ -24,10 +24,14 @@ alert(
     icon=f":material/{icon}:",
 )
 
+sections = {section.name: section for section in audit.sections}
 if fitness := workspace.audit_memo.get("release", lambda: release(audit)):
     text.paragraph(f"{fitness.question} {fitness.answer}", "answer")
+    why = st.expander("What that answer rests on", key="checks", on_change="rerun")
+    if why.open:
+        with why:
+            findings.draw_checks(fitness.checks, sections)
 
-sections = {section.name: section for section in audit.sections}
 findings.draw(audit.findings[:FIRST_SCREEN], sections)
 if rest := audit.findings[FIRST_SCREEN:]:
     fold = st.expander(counted(len(rest), "more finding"), key="more-findings", on_change="rerun")

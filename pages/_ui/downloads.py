@@ -4,12 +4,14 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from audit_core.analyses.registry import OPTIONAL
 from audit_core.audit import Audit
 from audit_core.report.config_file import to_toml
 from audit_core.report.images import to_zip
 from audit_core.report.json_result import to_json
 from audit_core.report.workbook import to_csv, to_workbook
 from audit_core.results.blocks import Table
+from audit_core.results.wording import listed
 from pages._ui import sections, text
 
 _WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -36,12 +38,30 @@ def draw(audit: Audit) -> None:
             about = "One line for each tested row. It holds subject ids, so keep it private."
             lines = audit.predictions
             _offer("Predictions", "predictions.csv", "text/csv", about, lambda: to_csv(lines()))
+    _say_what_is_not_run(audit)
 
 
 def any_table(audit: Audit) -> None:
     name = st.selectbox("Table", list(audit.tables), index=None, placeholder="Choose", width=320)
     if name is not None:
         sections.table(Table(title=name, table=name), audit.tables[name], "any")
+
+
+def _say_what_is_not_run(audit: Audit) -> None:
+    if audit.study is None:
+        return
+    made = {section.name for section in audit.sections}
+    pages = dict.fromkeys(
+        analysis.page.capitalize()
+        for name, analysis in OPTIONAL.items()
+        if name not in made and analysis.obstacle(audit.study.dataset) is None
+    )
+    if pages:
+        where = listed(list(pages))
+        text.paragraph(
+            f"These files hold only the analyses that were run. More can be run on {where}.",
+            "caption",
+        )
 
 
 def _offer(

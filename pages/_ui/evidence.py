@@ -32,6 +32,7 @@ INPUTS: dict[str, dict[str, float]] = {
     "bayes": {"prior_mean": 0.01, "prior_sd": 0.01, "prior_spread": 0.01},
     "plan": {"budget": 10, "target_error": 0.01},
 }
+_LONG_PAGE = 3  # sections
 _PAGES_WITH_RESULTS = {analysis.page for analysis in ANALYSES if not analysis.optional}
 _ORDER = {analysis.name: place for place, analysis in enumerate(ANALYSES)}
 
@@ -52,10 +53,15 @@ def draw(workspace: Workspace, audit: Audit, page: Page, otherwise: str = "") ->
     if otherwise and (not shown or (only_optional and page in _PAGES_WITH_RESULTS)):
         st.info(otherwise)
         navigation.link("data", "Go to Data")
-    for name in sorted(shown, key=_place):
+    ordered = sorted(shown, key=_place)
+    titles = {name: (made.get(name) or OPTIONAL[name]).title for name in ordered}
+    if len(titles) >= _LONG_PAGE:
+        text.contents({_anchor(name): title for name, title in titles.items()})
+    for name in ordered:
         if len(offered) > 1 and name == offered[0]:
             _offer_all(workspace, audit, offered, "all" if offered == shown else "the other")
         with st.container(key=f"section-{name}" if name in _ORDER else None):
+            text.heading(titles[name], anchor=_anchor(name))
             _section(workspace, audit, name, made.get(name))
 
     reasons = {OPTIONAL[n].title: why for n, why in obstacles.items() if why and n not in shown}
@@ -74,6 +80,10 @@ def _place(name: str) -> int:
     return _ORDER.get(name, len(_ORDER))
 
 
+def _anchor(name: str) -> str:
+    return f"part-{_place(name)}"
+
+
 def _obstacle(analysis: Analysis, audit: Audit) -> str | None:
     if audit.study is None:
         return "It needs the data, which a saved result does not hold."
@@ -81,7 +91,6 @@ def _obstacle(analysis: Analysis, audit: Audit) -> str | None:
 
 
 def _section(workspace: Workspace, audit: Audit, name: str, section: Section | None) -> None:
-    text.heading(section.title if section else OPTIONAL[name].title)
     if section is None:
         text.paragraph(_PURPOSES.get(name, ""))
         _offer(workspace, audit, name, "Run this analysis")

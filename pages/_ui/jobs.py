@@ -3,8 +3,8 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Generic, TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, Generic, TypeVar
 
 from audit_core.errors import CancelledError
 from audit_core.progress import Progress
@@ -17,18 +17,22 @@ WORKERS = 2
 GRACE_SECONDS = 5.0
 
 _POOL = ThreadPoolExecutor(WORKERS, thread_name_prefix="evenfold-job")
+_UNFINISHED: set[Future[Any]] = set()
 
 
 class Job(Generic[Outcome]):
     """Queued when made. It stops at its next progress report once cancelled or left unwatched."""
 
     def __init__(self, work: Callable[[Progress], Outcome], watched: Callable[[], bool]) -> None:
-        self.step = "Waiting for other audits to finish"
+        busy = len(_UNFINISHED) >= WORKERS
+        self.step = "Waiting for other audits to finish" if busy else "Starting"
         self.fraction = 0.0
         self._watched = watched
         self._last_watched = time.monotonic()
         self._cancelled = False
         self.future = _POOL.submit(self._run, work)
+        _UNFINISHED.add(self.future)
+        self.future.add_done_callback(_UNFINISHED.discard)
 
     def cancel(self) -> None:
         self._cancelled = True

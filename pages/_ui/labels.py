@@ -117,11 +117,13 @@ _BY_OPTION = {option_name(name): wording for name, wording in SETTINGS.items()}
 
 
 def where_to_set(message: str) -> str:
-    """Where on the Data page to find the command-line options that a message names."""
-    options = dict.fromkeys(re.findall(r"--[a-z]+(?:-[a-z]+)*", message))
-    places = [
-        f"{option} is “{wording.label}” under {wording.panel}"
-        for option in options
-        if (wording := _BY_OPTION.get(option))
-    ]
-    return f"On the Data page, {'; '.join(places)}." if places else ""
+    """Where to find the command-line options that a message names."""
+    on_data, beside = [], []
+    for option in dict.fromkeys(re.findall(r"--[a-z]+(?:-[a-z]+)*", message)):
+        if (wording := _BY_OPTION.get(option)) is None:
+            continue
+        if wording.panel == ANALYSES and wording is not SETTINGS["analyses"]:
+            beside.append(f"{option} is “{wording.label}”, at the foot of its analysis.")
+        else:
+            on_data.append(f"{option} is “{wording.label}” under {wording.panel}")
+    return " ".join([f"On the Data page, {'; '.join(on_data)}.", *beside] if on_data else beside)

@@ -65,6 +65,9 @@ def _remedies(audit: Audit) -> Iterator[Step]:
     if _available(audit, "mitigation"):
         advice = "See what each fix does to the worst group, and to everyone else."
         yield Step(advice, "Try a fix", "plan", "mitigation")
+    if _available(audit, "transfer"):
+        advice = "Train on one group and test on the others, to see whose data the model needs."
+        yield Step(advice, "Test the training data", "validation", "transfer")
 
 
 def _mergeable(audit: Audit) -> bool:

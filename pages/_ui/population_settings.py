@@ -74,6 +74,8 @@ def match_names(workspace: Workspace, column: str, values: Sequence[str]) -> Non
     wording = SETTINGS["population_names"]
     text.paragraph(wording.label, "title")
     text.paragraph(wording.help, "caption")
+    if not automatic and not given:
+        st.warning("The population uses none of these names. Say below whom each stands for.")
     with st.grid(4):
         for group in groups:
             st.selectbox(

@@ -25,11 +25,12 @@ def draw(workspace: Workspace) -> None:
             text.paragraph(status.data_name(workspace), "title")
             if table is not None:
                 text.paragraph(_outline(table), "caption")
-        if table is not None:
-            with st.popover(READING, icon=":material/settings:"):
-                _overrides(form)
-        with st.popover("Files", icon=":material/library_add:"):
-            _files(workspace)
+        with st.container(horizontal=True, width="content"):  # so that they wrap together
+            if table is not None:
+                with st.popover(READING, icon=":material/settings:"):
+                    _overrides(form)
+            with st.popover("Files", icon=":material/library_add:"):
+                _files(workspace)
     if workspace.unreadable is not None:
         text.problem(workspace.unreadable)
         text.heading(READING, 3)
@@ -41,7 +42,11 @@ def draw(workspace: Workspace) -> None:
     if table is not None:
         first_rows = workspace.table_memo.get("preview", lambda: _first_rows(table))
         height = min(178, 38 + 35 * len(first_rows))
-        st.dataframe(first_rows, height=height, key="preview", alt="The first rows")
+        with st.container(key="preview", gap=None):
+            # Tab stops at every column of the grid, and the roles come after it.
+            st.html('<a class="evenfold-skip" href="#past-preview">Skip the preview</a>')
+            st.dataframe(first_rows, height=height, alt="The first rows")
+            st.html('<div id="past-preview" tabindex="-1"></div>')
         _notes(table)
 
 

@@ -59,7 +59,13 @@ def stats(items: Sequence[Stat]) -> None:
     with st.grid(min_column_width=150):
         for item in items:
             hint = text.label(item.help) if item.help else None
-            st.metric(text.label(item.label), text.label(item.value), help=hint, border=True)
+            st.metric(
+                text.label(item.label),
+                text.label(item.value),
+                help=hint,
+                border=True,
+                height="stretch",
+            )
 
 
 def chart(workspace: Workspace, audit: Audit, block: Chart, frame: pd.DataFrame, key: str) -> None:

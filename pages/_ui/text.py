@@ -1,5 +1,6 @@
 """Every route by which text that may be a user's reaches the page. None of them reads markup."""
 
+from collections.abc import Mapping
 from html import escape
 from typing import Literal
 
@@ -19,8 +20,15 @@ def paragraph(words: str, role: Role = "body") -> None:
     st.html(f'<p class="evenfold-{role}">{escape(words)}</p>')
 
 
-def heading(words: str, level: Literal[2, 3] = 2) -> None:
-    st.html(f'<h{level} class="evenfold-heading">{escape(words)}</h{level}>')
+def heading(words: str, level: Literal[2, 3] = 2, anchor: str = "") -> None:
+    named = f' id="{escape(anchor)}"' if anchor else ""
+    st.html(f'<h{level} class="evenfold-heading"{named}>{escape(words)}</h{level}>')
+
+
+def contents(titles: Mapping[str, str]) -> None:
+    """Links to this page's headings, whose titles are given by anchor."""
+    links = "".join(f'<a href="#{escape(at)}">{escape(title)}</a>' for at, title in titles.items())
+    st.html(f'<nav class="evenfold-contents" aria-label="On this page">{links}</nav>')
 
 
 def problem(words: str) -> None:

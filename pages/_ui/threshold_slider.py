@@ -143,7 +143,11 @@ def _figures(workspace: Workspace, audit: Audit, rates: pd.DataFrame, costs: pd.
     text.paragraph(f"At this threshold, over everyone, {listed(said)}.", "answer")
     pair = st.grid(2, min_column_width=380)
     for metric, frame in panels:
-        with (st if metric is EXPECTED_COST else pair).container(border=True):
+        if metric is EXPECTED_COST:
+            card = st.container(border=True)
+        else:
+            card = pair.container(border=True, height="stretch")
+        with card:
             text.paragraph(metric.title.capitalize(), "title")
             frame = frame.reset_index(drop=True)
             sections.chart(workspace, audit, _dots(metric), frame, f"slider-{metric.name}")

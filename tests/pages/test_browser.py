@@ -106,11 +106,31 @@ def test_the_keyboard_leads_from_an_example_to_evidence_and_moves_the_threshold(
     link.press("Enter")
     expect(tab.page.get_by_role("heading", name="What a fix would buy")).to_be_in_viewport()
 
+    contents = tab.go("Errors").page.get_by_role("navigation", name="On this page")
+    contents.get_by_role("link", name="Bayesian comparison").press("Enter")
+    expect(tab.page.get_by_role("heading", name="Bayesian comparison")).to_be_in_viewport()
+
     answer = tab.go("Threshold").page.get_by_text("At this threshold, over everyone")
     before = answer.inner_text()
     tab.page.get_by_role("slider").press("ArrowRight")
     expect(answer).not_to_have_text(before)
     expect(tab.page.get_by_role("button", name="Use this threshold").first).to_be_enabled()
+
+
+def test_the_keyboard_can_skip_the_preview(open_tab):
+    tab = open_tab().upload("table", scores()).sees("40 rows").settle()
+    tab.page.get_by_role("button", name="Files").first.focus()
+    for key in ("Tab", "Enter", "Tab"):
+        tab.page.keyboard.press(key)
+    expect(tab.page.get_by_role("button", name="Help for What to audit")).to_be_focused()
+
+
+def test_no_figures_name_is_cut_short_on_a_phone(open_tab):
+    tab = open_tab().press("Run face-embeddings").is_on("Summary").go("Errors")
+    tab.page.set_viewport_size({"width": 390, "height": 844})
+    names = tab.page.get_by_test_id("stMetricLabel").get_by_test_id("stMarkdownContainer")
+    expect(names.first).to_have_text("False non-match rate")
+    assert names.evaluate_all("all => all.every(name => name.scrollWidth <= name.clientWidth)")
 
 
 def test_work_survives_a_page_switch_and_can_be_cancelled(open_tab):

@@ -65,8 +65,10 @@ def test_groups_are_merged_and_compared_with_a_reference_and_a_population(visit)
     visit.press("Merge or rename").unfold("panel-merge")
     app.selectbox(key="reference-sex").set_value("male").run()
     visit.unfold("panel-merge").upload("population", ("town.csv", b"name,people\nx,1\ny,3\n"))
+    assert "uses none of these names" in visit.unfold("panel-merge").words
     for group, name in (("women", "x"), ("male", "y")):
         visit.unfold("panel-merge").app.selectbox(key=f"name-sex-{group}").set_value(name).run()
+    assert "uses none of these names" not in visit.unfold("panel-merge").words
     tables = visit.press("Run audit").workspace.audit.tables
     women = next(r for r in tables["representation"].itertuples() if r.group == {"sex": "women"})
     assert (women.people, women.reference_share) == (40, 0.25)
@@ -91,6 +93,11 @@ def test_bad_input_gets_one_message_and_keeps_the_upload_and_settings(cases):
 
 def test_a_message_without_options_gets_no_hint():
     assert where_to_set("The file is empty.") == ""
+
+
+def test_an_analysiss_own_option_is_found_beside_it():
+    hint = "--budget is “Budget, in people”, at the foot of its analysis."
+    assert where_to_set("Give a --budget.") == hint
 
 
 def test_an_unreadable_file_says_why_and_offers_the_overrides():

@@ -1,5 +1,6 @@
 import threading
 import time
+from concurrent.futures import Future
 
 import pytest
 
@@ -54,3 +55,12 @@ def test_jobs_beyond_the_workers_wait_their_turn(finish):
     assert not last.future.running()
     finish.set()
     assert last.future.result(PATIENCE) == "done"
+
+
+def test_a_job_with_a_worker_free_blames_no_other_audit(monkeypatch):
+    monkeypatch.setattr(jobs, "_UNFINISHED", set())
+    monkeypatch.setattr(jobs._POOL, "submit", lambda *work: Future())  # not yet picked up
+    made = [Job(lambda progress: "done", lambda: True) for _ in range(jobs.WORKERS)]
+    assert [job.step for job in made] == ["Starting"] * jobs.WORKERS
+    made[0].cancel()
+    assert Job(lambda progress: "done", lambda: True).step == "Starting"

@@ -66,7 +66,19 @@ def test_an_inconclusive_audit_leads_to_merging_and_collecting_and_then_to_cause
     visit = Visit().upload("table", csv("t.csv", features())).press("Run audit")
     assert outcome(visit.workspace.audit).state == "inconclusive"
     steps = ["Merge small groups", "Plan whom to collect", "Find the cause", "Try a fix"]
-    assert links(visit)[:4] == steps
+    assert links(visit)[:5] == [*steps, "Test the training data"]
+
+
+def test_the_summary_unfolds_what_its_answer_on_a_release_rests_on(scored):
+    assert "Is it good enough overall?" not in scored.words
+    assert "Is it good enough overall?" in scored.unfold("checks").words
+    assert "Do the groups fare alike?" in scored.words
+
+
+def test_the_report_page_says_where_analyses_are_left_to_run(scored):
+    assert "More can be run on Errors, Causes and Plan." in scored.go("report").words
+    scored.go("plan").press("Run all 2 analyses")
+    assert "More can be run on Errors and Causes." in scored.go("report").words
 
 
 def test_a_folded_table_is_built_only_when_opened(scored, monkeypatch):
@@ -111,7 +123,9 @@ def test_an_analysis_that_finds_nothing_to_work_on_says_so_where_its_button_was(
     audit = visit.press("Run audit").go("causes").press(key="run-confounders").workspace.audit
     section = next(section for section in audit.sections if section.name == "confounders")
     assert not section.applies
-    assert visit.words.index(section.evidence.answer) < visit.words.index("A map of the features")
+    assert visit.words.index(section.evidence.answer) < visit.words.index(
+        "A map of the features</h2>"
+    )
 
 
 def test_merging_is_not_offered_for_two_groups(scored):
