@@ -14,6 +14,8 @@ from audit_core.stats.tally import Tally
 ENOUGH_FOR_MEANS = 30
 # Residuals this small, relative to the outcomes, are rounding and not spread.
 _ROUNDING = 1e-24
+# An upper limit this many times its value is none, and its square would overflow.
+_BOUNDLESS = 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +59,8 @@ class Estimate:
                 return self.value - reach, self.value + reach
             # A mean of zeros gives no scale, and so no upper limit.
             factor = np.exp(reach / self.value)
-            high = self.value * factor
             low = np.where(self.value == 0, 0.0, self.value / factor)
-            return low[()], np.where(np.isfinite(high), high, np.nan)[()]
+            return low[()], np.where(factor < _BOUNDLESS, self.value * factor, np.nan)[()]
 
 
 def rate_estimate(tally: Tally) -> Estimate:

@@ -85,3 +85,12 @@ def test_copies_equal_listing_each_person(pairs, copies):
     assert rate_estimate(short).limits() == pytest.approx(
         rate_estimate(tally_of(pairs * copies)).limits()
     )
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_boundless_upper_limit_is_undefined_and_overflows_nothing():
+    # Two people: t is 636.6 at 99.9% and the standard error 3/4 of the mean, so the limit is e⁴⁷⁷.
+    skewed = mean_estimate(Tally(np.array([1.0, 7]), np.ones(2)), log=True)
+    steady = mean_estimate(Tally(np.array([3.0, 4, 5, 4]), np.ones(4)), log=True)
+    low, high = Contrast(skewed, steady, 0.0).limits(0.999)
+    assert low < 0 and np.isnan(high)
