@@ -134,9 +134,9 @@ def _fit(
         return Fitted(_constant(model, y, weights, classes), unused, tilt)
     scale = config.scale is not False
     width = features.shape[1] if columns is None else len(columns)
-    single = (
-        model in ("linear", "pocket") and classes and scale and len(train) * width >= linear.LARGE
-    )
+    # Each row brings its features and, in every step of the fit, a logit for each class.
+    large = len(train) * max(width, classes) >= linear.LARGE
+    single = model in ("linear", "pocket") and classes and scale and large
     precision = np.float32 if single else np.float64
     preparation = prepare(dataset, train, scale, columns, precision)
     x = preparation.apply(train, precision)

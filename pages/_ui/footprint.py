@@ -19,7 +19,7 @@ from audit_core.data.table import InputTable, Upload
 
 _BASE = 48 * MEGABYTE  # libraries imported on first use, and working blocks of a fixed size
 _DOUBLE = 8
-_READING_COPIES = 3  # of a text file: parsed blocks, joined columns and their numbers
+_READING_COPIES = 3.4  # of a text file: parsed blocks, joined columns and their numbers
 _READING_A_LINE = 400  # suggesting roles counts the distinct values of each column
 _USUAL_PACKING = 4
 _PARSED_JSON = 15  # each short value becomes a Python object, twice
@@ -68,7 +68,9 @@ def of_analyses(dataset: Dataset) -> int:
     elif dataset.config.task == "verify" and dataset.features is not None:
         refit = min(dataset.rows * 8_000, 400 * MEGABYTE)
     rows = dataset.rows * (200 + 3 * _DOUBLE * len(dataset.classes)) * dataset.config.repeats
-    return 2 * _BASE + 4 * _feature_bytes(dataset) + rows + refit
+    # Proxies and the map work on a sample of the rows, in double precision.
+    sample = min(dataset.rows, 10_000) * len(dataset.feature_names) * 4 * _DOUBLE
+    return 3 * _BASE + 4 * _feature_bytes(dataset) + rows + refit + min(sample, 5 * _BASE)
 
 
 def _of_model(model: str, dataset: Dataset, config: AuditConfig) -> int:
@@ -102,7 +104,7 @@ def _of_file(upload: Upload) -> int:
             metadata = pq.read_metadata(pa.BufferReader(content))
             size = _DOUBLE * metadata.num_rows * metadata.num_columns + len(content)
         else:
-            return _READING_COPIES * len(content) + _READING_A_LINE * content.count(b"\n")
+            return int(_READING_COPIES * len(content)) + _READING_A_LINE * content.count(b"\n")
     except (zipfile.BadZipFile, NotImplementedError, pa.ArrowException, OSError, ValueError):
         return 0  # the reader says what is wrong with it
-    return 2 * _READING_COPIES * size
+    return int(2 * _READING_COPIES * size)

@@ -102,7 +102,8 @@ def _read_uneven_rows(body: Body) -> tuple[list[Cells], ShortRows]:
         if refusals:
             raise ragged_row(body.source, *refusals[0]) from None
         raise AuditError(
-            f"A row of {body.source} never ends. Look for a quotation mark that is not closed."
+            f"A row of {body.source} never ends, or is longer than the limit of 4 MB. Look for a "
+            "quotation mark that is not closed."
         ) from None
     is_odd = np.zeros(len(table) + len(odd), dtype=bool)
     is_odd[list(odd)] = True

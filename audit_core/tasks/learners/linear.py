@@ -5,7 +5,7 @@ import numpy as np
 from audit_core.arrays import Floats, Numbers
 from audit_core.tasks.learners.outputs import Learner, Outputs, over_all_classes
 
-# From this many training values, logistic regression works in single precision.
+# From this many training values or logits, logistic regression works in single precision.
 LARGE = 1_000_000
 # A block of rows is read from memory for its logits, and is still in the cache for its gradient.
 _BLOCK_VALUES, _FEWEST_BLOCK_ROWS = 1_000_000, 2_000
@@ -71,7 +71,7 @@ def _optimum(
     shape, total = (outputs, x.shape[1] + 1), float(weights.sum())
     share = weights / total
     loss_and_slope = _binary_loss if outputs == 1 else _multinomial_loss
-    rows = max(_FEWEST_BLOCK_ROWS, _BLOCK_VALUES // x.shape[1])
+    rows = max(_FEWEST_BLOCK_ROWS, _BLOCK_VALUES // max(x.shape[1], 4 * outputs))
     blocks = [slice(first, first + rows) for first in range(0, len(x), rows)]
 
     def coefficients(point: Floats) -> Floats:
