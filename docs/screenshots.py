@@ -10,7 +10,7 @@ from tests.pages.server import running_dashboard
 from tests.pages.tabs import Tab
 
 IMAGES = Path(__file__).with_name("images")
-WINDOW = {"width": 1280, "height": 840}
+WINDOW = {"width": 1280, "height": 920}
 
 
 def save(tab: Tab, name: str, charts: bool = False) -> None:
