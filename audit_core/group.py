@@ -27,6 +27,11 @@ class Group(dict[str, str]):
         return " · ".join(self.values()) or EVERYONE_NAME
 
     @property
+    def mention(self) -> str:
+        """For a sentence that has named the attribute: `f`, but `race = 3` among other numbers."""
+        return self.name if self.label.isdecimal() else self.label
+
+    @property
     def name(self) -> str:
         """For a sentence or a table: `sex = f, age = 60+`."""
         return ", ".join(f"{column} = {value}" for column, value in self.items()) or EVERYONE_NAME

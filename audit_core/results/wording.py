@@ -30,7 +30,7 @@ def formatted(value: float | None, style: Format) -> str:
         case "count":
             return f"{value:,.0f}" if value == round(value) else f"{value:,.1f}"
         case "ratio":
-            return f"{value:.2f}×"
+            return f"{value:,.0f}×" if value >= 100 else f"{value:.2f}×"
         case _:
             return number(value)
 

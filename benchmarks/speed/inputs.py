@@ -13,6 +13,7 @@ class Shape:
     groups: int = 10
     classes: int = 2
     features: int = 32
+    correlated: bool = False
 
 
 TASKS = ("dataset", "predictions", "quality", "classify", "regress", "verify", "identify")
@@ -70,6 +71,11 @@ def table(task, shape, seed, device=False):
             signal = signal / signal.std() + 0.4 * rng.normal(size=signal.shape)
             frame["label"] = signal.argmax(axis=1) if task == "classify" else signal[:, 0]
             roles |= {"label": "label"}
+        if shape.correlated:
+            # As in real embeddings, the k-th principal axis has about 1/k of the first's variance.
+            axes = np.linalg.qr(rng.normal(size=(shape.features, shape.features)))[0]
+            lengths = np.arange(1, shape.features + 1)[:, None] ** -0.5
+            features = features @ (lengths * axes).astype(np.float32)
         columns = [f"x{index}" for index in range(shape.features)]
         frame = pd.concat([frame, pd.DataFrame(features, columns=columns, copy=False)], axis=1)
     if device:

@@ -73,14 +73,20 @@ def _leave_one_out(seed, folder):
 
 def _large_table(seed, folder):
     path = folder / "large.csv"
-    roles = apart(write_csv, "classify", Shape(100_000, features=128), seed, path)
-    ours, peer = measure(work.read, path), measure(peers.read_csv, path)
-    _report("Reading a 100,000 × 131 CSV", ours, "pandas.read_csv", peer, 0.5, ours.idle_mb + 500)
-    ours = measure(work.audit_source, path, roles)
-    for stratified in (True, False):
-        name = f"pandas, scikit-learn, fairlearn; {'stratified' if stratified else 'plain'} folds"
-        peer = measure(peers.audit_script, path, stratified)
-        _report("That CSV to a finished audit", ours, name, peer, 3, 1000, "error")
+    for correlated, stratified_folds in ((False, (True, False)), (True, (False,))):
+        shape = Shape(100_000, features=128, correlated=correlated)
+        roles = apart(write_csv, "classify", shape, seed, path)
+        if not correlated:
+            ours, peer = measure(work.read, path), measure(peers.read_csv, path)
+            most_mb = ours.idle_mb + 500
+            _report("Reading a 100,000 × 131 CSV", ours, "pandas.read_csv", peer, 0.5, most_mb)
+        ours = measure(work.audit_source, path, roles)
+        what = f"Such a CSV to an audit, {'correlated' if correlated else 'independent'} features"
+        for stratified in stratified_folds:
+            folds = "stratified" if stratified else "plain"
+            peer = measure(peers.audit_script, path, stratified)
+            name = f"pandas, scikit-learn, fairlearn; {folds} folds"
+            _report(what, ours, name, peer, 3, 1000, "error")
 
 
 def _matching(seed, folder):

@@ -1,5 +1,6 @@
 import pytest
 
+from audit_core.group import Group
 from audit_core.results.wording import number
 
 
@@ -8,3 +9,11 @@ from audit_core.results.wording import number
 )
 def test_a_number_just_short_of_one_does_not_read_as_perfect(value, text):
     assert number(value) == text
+
+
+def test_a_numeric_code_is_mentioned_with_its_column():
+    assert [Group(race=value).mention for value in ("3", "Asian", "60+")] == [
+        "race = 3",
+        "Asian",
+        "60+",
+    ]

@@ -90,7 +90,7 @@ def balance_evidence(data: Dataset, single: list[Counts]) -> Evidence:
         },
         caption="The imbalance ratio is the people in the largest group over those in the "
         "smallest. Evenness (Shannon) is 1 for equal groups, and nears 0 as one takes over. "
-        f"Neither counts {MISSING}.",
+        "People with an empty cell are left out of both.",
         folded=False,
     )
     return Evidence("", findings, [block], {"representation_balance": table})
@@ -131,7 +131,7 @@ def _imbalance(data: Dataset, counts: Counts) -> Iterator[Finding]:
         f"({percent(least / data.people)}); the largest, {groups[order[-1]].name}, has "
         f"{number(most / least)} times as many ({most:,})."
     )
-    if others := [f"{groups[i].label} ({counts.people[i]:,})" for i in scarce[1:]]:
+    if others := [f"{groups[i].mention} ({counts.people[i]:,})" for i in scarce[1:]]:
         text += f" Also under half of an equal share: {listed(others)}."
     severity: Severity = "medium" if scarce and not banded else "low"
     yield Finding("imbalance", severity, text, float(np.log(most / least)))
@@ -152,7 +152,7 @@ def _small_groups(counts: Counts) -> Iterator[Finding]:
         chosen = counts.known & (counts.people >= low) & (counts.people < high)
         order = sorted(np.flatnonzero(chosen), key=lambda index: counts.people[index])
         groups = counts.partition.groups
-        return listed([f"{groups[i].label} ({people(counts.people[i])})" for i in order])
+        return listed([f"{groups[i].mention} ({people(counts.people[i])})" for i in order])
 
     tiny, small = names(0, FEWEST_PEOPLE), names(FEWEST_PEOPLE, SMALL_GROUP)
     if tiny:

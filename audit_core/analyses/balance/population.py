@@ -85,7 +85,7 @@ def _shares(counts: Counts, match: PopulationMatch) -> pd.DataFrame:
 def _findings(counts: Counts, match: PopulationMatch, table: pd.DataFrame) -> Iterator[Finding]:
     column, rows = counts.attribute, records(table.sort_values("ratio"))
     absent = [
-        f"{row['group'].label} ({percent(row['reference_share'])} there)"
+        f"{row['group'].mention} ({percent(row['reference_share'])} there)"
         for row in sorted(rows, key=lambda row: -row["reference_share"])
         if not row["people"] and row["reference_share"]
     ]
@@ -96,7 +96,7 @@ def _findings(counts: Counts, match: PopulationMatch, table: pd.DataFrame) -> It
         )
         yield Finding("absent_groups", "medium", text, weight=6.0)
     under = [
-        f"{row['group'].label} ({percent(row['share'])} against "
+        f"{row['group'].mention} ({percent(row['share'])} against "
         f"{percent(row['reference_share'])}, {people(row['shortfall'])} short)"
         for row in rows
         if 0 < row["ratio"] < _UNDER and row["shortfall"] >= _LEAST_SHORTFALL

@@ -116,8 +116,8 @@ def shares(
             behind = [g for g in sorted(filled, key=filled.__getitem__) if need.more[g]][:3]
             text += (
                 f" That more than doubles the data, because {fullest.name} is so far ahead of its "
-                f"share. Start with the furthest behind ({listed([g.label for g in behind])}) and "
-                "weight the rest"
+                f"share. Start with the furthest behind ({listed([g.mention for g in behind])}) "
+                "and weight the rest"
             )
             text += "." if dataset.config.budget else ", or give a --budget to divide."
         yield Finding("collect_for_shares", "low" if total else "info", text)
@@ -196,7 +196,7 @@ def _largest(more: Mapping[Group, int], named: bool = False) -> str:
     """`120 to f and 30 to x`, largest first."""
     order = sorted((group for group in more if more[group]), key=lambda group: -more[group])
     named_count = _NAMED + (len(order) == _NAMED + 1)
-    words = [f"{more[g]:,.0f} to {g.name if named else g.label}" for g in order[:named_count]]
+    words = [f"{more[g]:,.0f} to {g.name if named else g.mention}" for g in order[:named_count]]
     if rest := order[named_count:]:
         words.append(f"{sum(more[g] for g in rest):,.0f} to {counted(len(rest), 'other group')}")
     return listed(words)
