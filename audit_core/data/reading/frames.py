@@ -9,13 +9,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from audit_core.arrays import Bools, Floats
+from audit_core.arrays import Floats
 from audit_core.data.reading.cells import Cells, is_text, whole
 from audit_core.data.reading.column import FIRST_CELLS, as_text, is_short, widened
 from audit_core.data.reading.grid import Grid, check_size
 from audit_core.data.reading.vectors import is_list
 
-_BLOCK_COLUMNS = 16
+_MANY_COLUMNS = 16
+_TURNED_ROWS = 32
 
 
 def frame_grid(frame: pd.DataFrame) -> Grid:
@@ -68,26 +69,30 @@ def _columns(frame: pd.DataFrame) -> Iterator[Cells]:
     start = 0
     for dtype, run in groupby(frame.dtypes.tolist()):
         stop = start + len(list(run))
-        if stop - start > _BLOCK_COLUMNS and dtype in (np.dtype("float32"), np.dtype("float64")):
+        if stop - start > _MANY_COLUMNS and dtype in (np.dtype("float32"), np.dtype("float64")):
             matrix = frame.iloc[:, start:stop].to_numpy()
-            for first in range(0, stop - start, _BLOCK_COLUMNS):
-                yield from _float_columns(matrix[:, first : first + _BLOCK_COLUMNS])
+            yield from _float_columns(matrix)
         else:
             yield from (_series_cells(frame.iloc[:, place]) for place in range(start, stop))
         start = stop
 
 
-def _float_columns(block: Floats) -> Iterator[Cells]:
+def _float_columns(matrix: Floats) -> Iterator[Cells]:
     """As `_series_cells` gives them, which for one column costs more than its values."""
-    # Rows far apart in memory evict each other from the cache, so they are gathered first.
-    gathered = block if block.flags.f_contiguous else block.copy()
-    doubles = np.ascontiguousarray(gathered.T, dtype=np.float64)
-    plain: Bools = np.asarray(~np.isnan(doubles).any(axis=1))
-    if block.dtype == np.float32:
-        first = block[:FIRST_CELLS]
+    plain = np.ones(matrix.shape[1], dtype=bool)
+    if matrix.dtype == np.float32:
+        first = matrix[:FIRST_CELLS]
         plain &= ~is_short(pa.array(first.ravel())).reshape(first.shape).all(axis=0)
+    if matrix.flags.f_contiguous:
+        doubles = matrix.T.astype(np.float64, copy=False)
+    else:
+        doubles = np.empty(matrix.shape[::-1])
+        # A few rows at a time stay in the cache while they are turned.
+        for start in range(0, len(matrix), _TURNED_ROWS):
+            doubles[:, start : start + _TURNED_ROWS] = matrix[start : start + _TURNED_ROWS].T
+    plain &= ~np.isnan(doubles.max(axis=1, initial=0))
     for column, values in enumerate(doubles):
-        yield pa.array(values) if plain[column] else _series_cells(block[:, column])
+        yield pa.array(values) if plain[column] else _series_cells(matrix[:, column])
 
 
 def _heading(name: Any) -> str:

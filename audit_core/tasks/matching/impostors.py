@@ -27,7 +27,7 @@ class Limits:
     """How much is held in memory. No count at the operating point depends on any of these."""
 
     tile_rows: int = 1024
-    genuine_tile_rows: int = 96
+    genuine_tile_rows: int = 48
     sorted_pairs: int = 1_000_000  # up to here every score is sorted, and curves are exact
     all_pairs: int = 5_000_000  # up to here a table is small: its EER and least cost are exact
     tail_pairs: int = 1_000_000

@@ -119,7 +119,12 @@ class FastScreen(Screen):
 
     def tile(self, first: Places, second: Places) -> Floats:
         right = self._vectors[second]
-        left = (right if second is first else self._vectors[first]).copy()
+        if second is first:  # a symmetric product takes half the time
+            scores = right[:, :-2] @ right[:, :-2].T
+            scores += right[:, -1:]
+            scores += right[:, -1]
+            return scores
+        left = self._vectors[first].copy()
         left[:, -2:] = left[:, :-3:-1].copy()
         return left @ right.T
 
