@@ -13,6 +13,7 @@ from audit_core.measures.metrics import EER, FMR, FNMR, MIN_COST
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Stat, Stats, Table, Text
 from audit_core.results.section import Evidence, Finding
+from audit_core.results.tables import columns_of
 from audit_core.results.wording import formatted, percent, span
 from audit_core.tasks.study import Study
 from audit_core.tasks.verification import Verification
@@ -125,7 +126,7 @@ def _distributions(found: Verification) -> pd.DataFrame:
 def _det(found: Verification) -> pd.DataFrame:
     curve = _drawn(found.profile.curve)
     of_fnmr = (curve["metric"] == FNMR.name).to_numpy()
-    columns = {name: curve[name].to_numpy() for name in curve.columns if name != "metric"}
+    columns = columns_of(curve)
     fnmr, fmr = ({k: v[rows] for k, v in columns.items()} for rows in (of_fnmr, ~of_fnmr))
     table = {
         "group": fnmr["group"],
