@@ -3,18 +3,19 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock, current_thread
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import scipy
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 Piece = TypeVar("Piece")
 Answer = TypeVar("Answer")
 
 _WORKER = "evenfold-worker"
+_CHANGING_LIMITS = Lock()
 
 
 class BlasPools:
@@ -25,22 +26,33 @@ class BlasPools:
         home = str(Path(scipy.__file__).resolve().parent)  # `scipy.libs` starts so too
         paths = [pool["filepath"] for pool in pools.info()]
         self._pools = pools.select(filepath=[p for p in paths if p.startswith(home) == scipys_own])
-        self._lock, self._callers, self._limit = Lock(), 0, ExitStack()
+        self._callers = 0
+        self._limit: Any = None
 
     @contextmanager
     def limited(self, threads: int) -> Iterator[None]:
         """A limit is process-wide, so it lasts from the first caller in to the last out."""
-        with self._lock:
+        with _in_control():
             self._callers += 1
             if self._callers == 1:
-                self._limit.enter_context(self._pools.limit(limits=threads))
+                allowed = [pool.num_threads for pool in self._pools.lib_controllers]
+                self._limit = self._pools.limit(limits=min([threads, *allowed]))
         try:
             yield
         finally:
-            with self._lock:
+            with _in_control():
                 self._callers -= 1
                 if not self._callers:
-                    self._limit.close()
+                    self._limit.restore_original_limits()
+
+
+@contextmanager
+def _in_control() -> Iterator[None]:
+    """threadpoolctl silently ignores every thread but the first to set an OpenBLAS limit."""
+    with _CHANGING_LIMITS:
+        OpenBLASController.clear_controlling_thread(force=True)
+        yield
+        OpenBLASController.clear_controlling_thread()
 
 
 NUMPY_POOLS = BlasPools(scipys_own=False)

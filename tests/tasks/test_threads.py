@@ -1,10 +1,13 @@
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from threading import Barrier, current_thread
 
 import joblib
+import numpy as np
 import pytest
 
+from audit_core.tasks.learners.optimiser import _SCIPY_POOLS, lowest_point
 from audit_core.tasks.threads import NUMPY_POOLS, in_threads
 
 
@@ -61,6 +64,35 @@ def test_overlapping_runs_lift_the_limit_when_the_last_one_ends(blas_threads):
     assert blas_threads() == [1] * len(before)
     second.close()
     assert blas_threads() == before
+
+
+def test_the_last_run_lifts_the_limit_from_another_thread_than_set_it(blas_threads):
+    before = blas_threads()
+    first, second = (in_threads(str, range(9), 3) for _ in range(2))
+    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(1) as other:
+        assert one.submit(next, first).result() == other.submit(next, second).result() == "0"
+        assert blas_threads() == [1] * len(before)
+        one.submit(first.close).result()
+        other.submit(second.close).result()
+        assert blas_threads() == before
+
+
+def test_the_optimiser_quiets_scipys_threads_from_inside_a_worker():
+    pools, seen = _SCIPY_POOLS._pools, set()
+
+    def bowl(point):
+        seen.update(pool["num_threads"] for pool in pools.info())
+        return point @ point, 2 * point
+
+    with pools.limit(limits=2):
+        list(in_threads(lambda _: lowest_point(bowl, np.ones(2)), range(3), 3))
+    assert seen == ({1} if pools.info() else set())
+
+
+def test_a_limit_never_raises_the_users_own(blas_threads):
+    before = blas_threads()
+    with NUMPY_POOLS.limited(8):
+        assert blas_threads() == before
 
 
 def test_a_worker_starts_no_workers_of_its_own():

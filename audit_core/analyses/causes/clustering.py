@@ -11,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 from audit_core.analyses.causes.feature_space import FeatureSpace, principal_axes
 from audit_core.arrays import Bools, Floats, Ints
 from audit_core.progress import Progress
+from audit_core.tasks.threads import NUMPY_POOLS
 
 _AXES = 10
 _MOST_CLUSTERS = 12
@@ -38,11 +39,12 @@ def cluster_rows(space: FeatureSpace, seed: int, progress: Progress) -> Clusteri
     distances = cdist(judged, judged)
     best, centres = -np.inf, fitted
     most = min(_MOST_CLUSTERS, max(2, len(fitted) // 10))
-    pools = ThreadpoolController()
+    openmp = ThreadpoolController().select(user_api="openmp")
     for count in range(2, most + 1) if len(fitted) > 2 else ():
         progress("Clustering", count / (most + 1))
         # On a busy machine, its threads would spend far longer waiting for each other than working.
-        with pools.limit(limits=1, user_api="openmp"):
+        # It limits the BLAS too, and outside our limit could restore another audit's for good.
+        with openmp.limit(limits=1), NUMPY_POOLS.limited(1):
             model = KMeans(count, n_init=2, random_state=seed).fit(fitted)
         labels = model.labels_[: len(judged)]
         if labels.min() < labels.max():

@@ -84,7 +84,7 @@ def _optimum(
         for block in blocks:
             part, slope = loss_and_slope(_logits(x[block], fitted), y[block], share[block])
             loss += part
-            gradient[:, :-1] += slope @ x[block]
+            gradient[:, :-1] += np.dot(slope, x[block])  # `@` holds the GIL for a small result
             gradient[:, -1] += slope.sum(axis=1, dtype=np.float64)
         return loss, (gradient if whitening is None else gradient @ whitening.T).ravel()
 

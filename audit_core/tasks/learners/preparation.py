@@ -12,7 +12,8 @@ from audit_core.data.dataset import Dataset
 
 _ORIGIN_ROWS = 9
 _FAINTEST_SQUARE = 1e-30  # that single precision still holds with all its digits
-_BLOCK_VALUES = 65_536  # a block stays in the processor's cache through all its steps
+# A block stays in the processor's cache, and is large enough that threads seldom queue for the GIL.
+_BLOCK_VALUES = 262_144
 
 
 @dataclass(frozen=True, eq=False)
