@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from audit_core.arrays import Floats, Ints
+from audit_core.arrays import Floats, Ints, Numbers
 from audit_core.data.grouping import Grouping
 from audit_core.measures.ledger import Ledger, ledgers
 from audit_core.measures.trials import Trials
 from audit_core.results.tables import Columns
 from audit_core.stats.intervals import rate_estimate
+from audit_core.stats.tally import Tally
 
 _CELLS_AT_ONCE = 100_000  # which stay in the processor's cache
 
@@ -28,8 +29,7 @@ def sweep(
 
     for ledger in ledgers(replace(trials, outcome=trials.count, stratum=onset), grouping):
         own, figures = ledger.tallies, []
-        for outcome in _errors_by_cut(ledger):
-            tally = replace(own, outcome=outcome)
+        for tally in _tallies_by_cut(ledger, trials.count):
             found = rate_estimate(tally)
             figures.append([found.value, *found.limits(), tally.errors])
         by_threshold = np.concatenate(figures, axis=1)[:, cuts[:-1]]
@@ -44,22 +44,51 @@ def sweep(
         }
 
 
-def _errors_by_cut(ledger: Ledger) -> Iterator[Floats]:
-    """The running sums of the strata, as cuts × the entries of the tallies, a few at a time."""
-    own, sums = ledger.tallies, ledger.by_column
-    assert own.who is not None
-    groups, people = np.arange(len(ledger.partition.groups)), sums.shape[0]
-    group, onset = np.divmod(np.arange(sums.shape[1]).repeat(np.diff(sums.indptr)), ledger.strata)
-    keys = own.for_people(groups * people) + own.who
-    places = onset * len(keys) + keys.searchsorted(group * people + sums.indices)
+def _tallies_by_cut(ledger: Ledger, weights: Numbers) -> Iterator[Tally]:
+    """A few cuts at a time, on a first axis."""
+    own, sums, groups = ledger.tallies, ledger.sums, len(ledger.partition.groups)
+    # Each step is the trials of one entry of the tallies that turn into errors at one cut.
+    sums.sort_indices()
+    group, onset = np.divmod(sums.indices, ledger.strata)
+    order = group.astype(np.min_scalar_type(groups)).argsort(kind="stable")
+    person = np.arange(sums.shape[0]).repeat(np.diff(sums.indptr))[order]
+    group, onset, step = group[order], onset[order], sums.data.imag[order]
+    is_first = (np.diff(person, prepend=-1) != 0) | (np.diff(group, prepend=-1) != 0)
+    entry = is_first.cumsum() - 1
 
-    order = onset.astype(np.min_scalar_type(ledger.strata)).argsort(kind="stable")
-    places, onset, trials = places[order], onset[order], sums.data.imag[order]
-    step, errors = max(1, _CELLS_AT_ONCE // max(len(keys), 1)), np.zeros(len(keys))
-    for start in range(0, ledger.strata, step):
-        block = np.zeros((min(step, ledger.strata - start), len(keys)))
-        new = slice(*onset.searchsorted([start, start + step]))
-        block.ravel()[places[new] - start * len(keys)] = trials[new]
-        for row in block:
-            errors = np.add(row, errors, out=row)
+    unit = float(weights.max(initial=0))
+    side = round(own.count.max() / unit) + 1 if unit and weights.min() == unit else len(entry)
+    if groups * side**2 >= len(own.count):
+        for outcome in _running_sums(onset, entry, step, ledger.strata, np.zeros(len(own.count))):
+            yield replace(own, outcome=outcome)
+        return
+
+    # Many people with few trials each: it is quicker to count who has e errors in n trials.
+    turned, trials = (np.rint(each / unit).astype(np.intp) for each in (step, own.count))
+    errors = turned.cumsum() - (trials.cumsum() - trials)[entry]
+    flawless = (group[is_first] * side + trials) * side
+    copies = np.ones(len(trials)) if own.copies is None else own.copies
+    reached, moving = flawless[entry] + errors, copies[entry]
+    at_first = np.bincount(flawless, copies, groups * side**2).astype(np.float64)
+    moves = np.r_[onset, onset], np.r_[reached, reached - turned], np.r_[moving, -moving]
+    _, count, outcome = np.indices((groups, side, side)).reshape(3, -1) * unit
+    held = at_first + np.bincount(reached, minlength=len(at_first)) > 0
+    edges = np.r_[0, held.reshape(groups, -1).sum(axis=1).cumsum()]
+    for people in _running_sums(*moves, ledger.strata, at_first):
+        yield Tally(outcome[held], count[held], people[:, held], edges=edges)
+
+
+def _running_sums(
+    onset: Ints, entry: Ints, change: Floats, cuts: int, total: Floats
+) -> Iterator[Floats]:
+    """From `total` on, as cuts × entries, a few cuts at a time."""
+    step = max(1, _CELLS_AT_ONCE // max(len(total), 1))
+    turn = (onset // step).astype(np.min_scalar_type(cuts))
+    order, ends = turn.argsort(kind="stable"), np.bincount(turn, minlength=cuts).cumsum()
+    for start, new in zip(range(0, cuts, step), np.split(order, ends), strict=False):
+        rows = min(step, cuts - start)
+        places = (onset[new] - start).astype(np.intp) * len(total) + entry[new]
+        block = np.bincount(places, change[new], rows * len(total)).astype(np.float64, copy=False)
+        for row in (block := block.reshape(rows, len(total))):
+            total = np.add(row, total, out=row)
         yield block

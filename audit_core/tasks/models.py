@@ -11,10 +11,11 @@ from audit_core.data.coding import natural_key
 from audit_core.data.dataset import Dataset
 from audit_core.errors import AuditError
 from audit_core.tasks.balancing import assign_folds
-from audit_core.tasks.learners import linear
+from audit_core.tasks.learners import logistic
 from audit_core.tasks.learners.neighbours import fit_neighbours
 from audit_core.tasks.learners.outputs import Learner, Outputs
 from audit_core.tasks.learners.preparation import Preparation, prepare, resample
+from audit_core.tasks.learners.ridge import fit_ridge
 from audit_core.tasks.operating_point import break_even, choose_threshold, follows_data
 
 _INNER_FOLDS = 3
@@ -135,16 +136,19 @@ def _fit(
     scale = config.scale is not False
     width = features.shape[1] if columns is None else len(columns)
     # Each row brings its features and, in every step of the fit, a logit for each class.
-    large = len(train) * max(width, classes) >= linear.LARGE
+    large = len(train) * max(width, classes) >= logistic.LARGE
     single = model in ("linear", "pocket") and classes and scale and large
     precision = np.float32 if single else np.float64
     preparation = prepare(dataset, train, scale, columns, precision)
+    in_place = single and model == "linear" and classes == 2
+    if in_place and (learner := logistic.fit_in_place(preparation, train, y, weights)):
+        return Fitted(learner, Preparation(features, None, None), tilt)
     x = preparation.apply(train, precision)
 
     if model == "linear" and classes:
-        learner = linear.fit_logistic(x, y, weights, classes, scale)
+        learner = logistic.fit_logistic(x, y, weights, classes, scale)
     elif model == "linear":
-        learner = linear.fit_ridge(x, y, weights)
+        learner = fit_ridge(x, y, weights)
     elif model == "knn":
         if weights is not None:
             drawn = resample(weights)

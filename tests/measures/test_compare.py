@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -200,6 +202,23 @@ def test_a_sweep_equals_counting_at_each_threshold(seed, people, accepted_is_err
         wrong = (score >= threshold) == accepted_is_error
         direct = estimate_by_group(row_trials(metrics.FMR, person, wrong, cell), grouping)
         swept = curve[curve["threshold"] == threshold]
+        assert swept[columns].to_numpy() == pytest.approx(direct[columns].to_numpy())
+
+
+@given(seeds, st.sampled_from([30, 1500, 50_000]), st.sampled_from([1, 1 / 3, None]))
+def test_a_sweep_allows_for_repeats_and_for_people_in_several_groups(seed, people, share):
+    rng = np.random.default_rng(seed)
+    person, score = rng.integers(people, size=3000), rng.integers(9, size=3000) * 1.0
+    device = rng.choice([0, 1, 3], size=3000)
+    device[0] = 2  # a group of one
+    grouping, cell = grouped(np.arange(3000), device)
+    count = np.full(3000, share) if share else rng.uniform(0.5, 2, 3000)
+    trials = replace(row_trials(metrics.FMR, person, score, cell), count=count)
+    curve = stacked(list(sweep(trials, score, np.arange(10.0), True, grouping)))
+    columns = ["estimate", "low", "high", "errors", "trials", "people"]
+    for threshold in (0, 1, 4, 8, 9):
+        direct = estimate_by_group(replace(trials, outcome=(score >= threshold) * count), grouping)
+        swept = curve[curve["threshold"] == threshold].round({"errors": 6, "trials": 6})
         assert swept[columns].to_numpy() == pytest.approx(direct[columns].to_numpy())
 
 

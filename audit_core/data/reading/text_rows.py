@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,13 @@ from audit_core.data.reading.cells import PADDING, Cells, flags, holds_any, is_t
 from audit_core.data.reading.dialect import Dialect
 from audit_core.data.reading.grid import ShortRows, ragged_row
 from audit_core.data.reading.header import Row
+from audit_core.data.reading.stretches import cut_at_lines, parse_stretches
 from audit_core.errors import AuditError
 
 LONGEST_ROW = 4 * limits.MEGABYTE
 LARGE_FILE = 4 * limits.MEGABYTE
+_STRETCH = 8 * limits.MEGABYTE
+_FEWEST_STRETCHES = 4  # that keep the threads evenly busy
 _MOST_SHORT_ROWS = 100  # more than any footer has
 _COMMON_MISSING_WORDS = ["", "NA", "N/A", "#N/A", "None", "null", "NULL"]
 
@@ -37,6 +41,15 @@ class Body:
     # Columns that go straight to doubles, which saves a third of the time and memory.
     measurements: tuple[int, ...] = ()
     decimal: str = "."
+
+    @property
+    def end(self) -> int:
+        """Of the last row. With its line break, Arrow reads a last row that is also the first."""
+        content = self.dialect.content
+        end = len(content)
+        while end > self.offset and content[end - 1] in b"\r\n\x1a\0":
+            end -= 1
+        return end + (end > self.offset and content[end : end + 1] in (b"\r", b"\n"))
 
 
 def row_reader(lines: Iterable[str], dialect: Dialect) -> Any:
@@ -68,12 +81,22 @@ def with_measurements(body: Body, rows: Sequence[Row], decimal: str | None) -> B
 
 def read_rows(body: Body) -> tuple[list[Cells], ShortRows]:
     try:
-        return _parse(body).columns, {}
+        return _read_even_rows(body), {}
     except pa.ArrowInvalid as error:
         # Arrow has one exception for a cell that it cannot convert and for a row of odd length.
         stray_cell = "conversion error" in str(error)
     body = replace(body, measurements=()) if body.measurements else body
     return read_rows(body) if stray_cell else _read_uneven_rows(body)
+
+
+def _read_even_rows(body: Body) -> list[Cells]:
+    length = max(_STRETCH, body.block_size)
+    stretches = cut_at_lines(body.dialect.content, body.offset, body.end, length)
+    if len(stretches) >= _FEWEST_STRETCHES and 2 * len(body.measurements) > body.width:
+        parse = partial(_parse, replace(body, block_size=body.block_size // 2))
+        if columns := parse_stretches(stretches, parse, body.measurements):
+            return columns
+    return list(_parse(body).columns)
 
 
 def _read_uneven_rows(body: Body) -> tuple[list[Cells], ShortRows]:
@@ -97,7 +120,7 @@ def _read_uneven_rows(body: Body) -> tuple[list[Cells], ShortRows]:
         return "error" if refusals else "skip"
 
     try:
-        table = _parse(body, set_aside)
+        table = _parse(body, set_aside=set_aside)
     except pa.ArrowInvalid:
         if refusals:
             raise ragged_row(body.source, *refusals[0]) from None
@@ -118,23 +141,23 @@ def _read_uneven_rows(body: Body) -> tuple[list[Cells], ShortRows]:
     return columns, short_rows
 
 
-def _parse(body: Body, set_aside: Any = None) -> Any:
-    content = body.dialect.content
-    end = len(content)
-    while end > body.offset and content[end - 1] in b"\r\n\x1a\0":
-        end -= 1
+def _parse(body: Body, stretch: Any = None, set_aside: Any = None) -> Any:
+    """All the rows, or one stretch of them on this thread alone."""
     names = [str(index) for index in range(body.width)]
-    if end <= body.offset:
+    text = (
+        pa.py_buffer(body.dialect.content)[body.offset : body.end] if stretch is None else stretch
+    )
+    if not text.size:
         return pa.table([pa.array([], pa.string())] * body.width, names)
-    # With a final line break, Arrow reads a last row that is also the first.
-    buffer = pa.py_buffer(content)[body.offset : end + (content[end : end + 1] in b"\r\n")]
     # Small blocks are quicker, but fail on a longer row; the careful reading then takes over.
     block_size = body.block_size if set_aside is None else max(body.block_size, LONGEST_ROW)
     return arrow_csv.read_csv(
-        pa.BufferReader(buffer),
+        pa.BufferReader(text),
         # Arrow numbers the rows that it sets aside only when it runs on one thread.
         arrow_csv.ReadOptions(
-            column_names=names, block_size=block_size, use_threads=set_aside is None
+            column_names=names,
+            block_size=block_size,
+            use_threads=stretch is None and set_aside is None,
         ),
         arrow_csv.ParseOptions(
             delimiter=body.dialect.separator,

@@ -1,9 +1,11 @@
-"""Ridge (alpha = 1) and logistic regression (C = 1), each with an unpenalised intercept."""
+"""Logistic regression (C = 1) with an unpenalised intercept."""
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from audit_core.arrays import Floats, Numbers
+from audit_core.arrays import Floats, Ints, Numbers
 from audit_core.tasks.learners.outputs import Learner, Outputs, over_all_classes
+from audit_core.tasks.learners.preparation import Preparation
 
 # From this many training values or logits, logistic regression works in single precision.
 LARGE = 1_000_000
@@ -11,33 +13,11 @@ LARGE = 1_000_000
 _BLOCK_VALUES, _FEWEST_BLOCK_ROWS = 1_000_000, 2_000
 # Odds beyond e⁵⁰ either way change nothing, and denormal numbers are a hundred times slower.
 _SURE_LOGIT = 50
+_LARGEST_LOGIT = 1e30
 _WHITENED_VALUES = 200_000
 _WHITENED_FEATURES = 1_024  # beyond this, the whitening costs more than the steps that it saves
-
-
-def fit_ridge(x: Floats, y: Numbers, weights: Floats | None) -> Learner:
-    """Overwrites `x`."""
-    centre, level = np.average(x, axis=0, weights=weights), np.average(y, weights=weights)
-    x -= centre
-    y = y - level
-    if weights is not None:
-        x *= np.sqrt(weights)[:, None]
-        y = y * np.sqrt(weights)
-    slope: Floats
-    if len(x) < x.shape[1]:
-        slope = x.T @ solve_penalised(x @ x.T, y)
-    else:
-        slope = solve_penalised(x.T @ x, x.T @ y)
-    return lambda rows: Outputs((rows - centre) @ slope + level)
-
-
-def solve_penalised(gram: Floats, target: Floats) -> Floats:
-    """(gram + I)⁻¹ target. Overwrites `gram`."""
-    gram[np.diag_indices_from(gram)] += 1
-    try:
-        return np.linalg.solve(gram, target)
-    except np.linalg.LinAlgError:  # repeated columns so large that the penalty is rounded away
-        return np.linalg.lstsq(gram, target)[0]
+# In place, every row is passed over, and a centre far from zero would cost the logits their digits.
+_IN_PLACE_SHARE, _FARTHEST_CENTRE, _WIDEST_SCALE = 0.75, 10, 1e15
 
 
 def fit_logistic(
@@ -46,11 +26,41 @@ def fit_logistic(
     """Small problems take the same L-BFGS steps as scikit-learn's `LogisticRegression()`."""
     seen, y = np.unique(y, return_inverse=True)
     weights = np.ones(len(y)) if weights is None else weights
-    whitening = _whitening(x, len(seen), float(weights.sum()), standardised)
+    whitening = None
+    if step := _whitening_step(*x.shape):
+        squares = 1.0 if standardised else np.append(np.einsum("ij,ij->j", x, x) / len(x), 1.0)
+        whitening = _whitening(x[::step], squares, len(seen), float(weights.sum()))
     best = _optimum(x, y, weights, 1 if len(seen) == 2 else len(seen), whitening)
+    # Many classes make a large table.
+    return _learner(best, seen, classes, np.float64 if classes == 2 else x.dtype)
 
-    precision = np.float64 if classes == 2 else x.dtype  # many classes make a large table
 
+def fit_in_place(
+    preparation: Preparation, train: Ints, y: Numbers, weights: Floats | None
+) -> Learner | None:
+    """The same fit of two classes, where it needs no copy of the rows. It takes them unprepared.
+
+    The other rows weigh nothing, and the coefficients are standardised in place of the features.
+    """
+    x, centre, scale = preparation.features, preparation.centre, preparation.scale
+    assert centre is not None and scale is not None
+    step = _whitening_step(len(train), x.shape[1])
+    as_they_are = x.dtype == np.float32 and preparation.columns is None and preparation.fill is None
+    tame = (np.abs(centre) < _FARTHEST_CENTRE * scale) & (np.fmax(scale, 1 / scale) < _WIDEST_SCALE)
+    if not (step and as_they_are and tame.all() and len(train) >= _IN_PLACE_SHARE * len(x)):
+        return None
+    weight = np.bincount(train, weights, len(x)).astype(np.float64)
+    label = np.zeros(len(x), dtype=np.int8)
+    label[train] = y
+    to_own_units = np.diag(np.append(1 / scale, 1.0))
+    to_own_units[:-1, -1] = -centre / scale
+    whitening = _whitening(preparation.apply(train[::step]), 1.0, 2, float(weight.sum()))
+    with np.errstate(over="ignore", invalid="ignore"):  # in the logits of the other rows
+        best = _optimum(x, label, weight, 1, whitening @ to_own_units, scale**2)
+    return _learner(best, np.arange(2), 2, np.float64)
+
+
+def _learner(best: Floats, seen: Numbers, classes: int, precision: DTypeLike) -> Learner:
     def predict(rows: Floats) -> Outputs:
         logits = _logits(rows, best)
         if len(seen) == 2:
@@ -63,7 +73,12 @@ def fit_logistic(
 
 
 def _optimum(
-    x: Floats, y: Numbers, weights: Floats, outputs: int, whitening: Floats | None
+    x: Floats,
+    y: Numbers,
+    weights: Floats,
+    outputs: int,
+    whitening: Floats | None,
+    penalty: Floats | float = 1.0,
 ) -> Floats:
     """The coefficients of least loss: a row for each output, with its intercept last."""
     from audit_core.tasks.learners.optimiser import lowest_point  # slow to import
@@ -79,8 +94,8 @@ def _optimum(
 
     def objective(point: Floats) -> tuple[float, Floats]:
         fitted, gradient = coefficients(point), np.zeros(shape)
-        gradient[:, :-1] = fitted[:, :-1] / total
-        loss = float((fitted[:, :-1] ** 2).sum()) / (2 * total)
+        gradient[:, :-1] = penalty * fitted[:, :-1] / total
+        loss = float((penalty * fitted[:, :-1] ** 2).sum()) / (2 * total)
         for block in blocks:
             part, slope = loss_and_slope(_logits(x[block], fitted), y[block], share[block])
             loss += part
@@ -106,7 +121,8 @@ def _logits(x: Floats, coefficients: Floats) -> Floats:
 
 def _binary_loss(logits: Floats, y: Numbers, share: Floats) -> tuple[float, Floats]:
     sign = (1 - 2 * y).astype(logits.dtype)
-    wrong = sign * logits[0]  # the log odds of the other class
+    # The log odds of the other class. A row that weighs nothing may have infinite ones.
+    wrong = np.fmin(np.fmax(sign * logits[0], -_LARGEST_LOGIT), _LARGEST_LOGIT)
     odds = np.exp(wrong.clip(-_SURE_LOGIT, _SURE_LOGIT))
     loss = share @ np.maximum(np.log(1 + odds), wrong)
     return float(loss), (sign * odds / (1 + odds) * share.astype(logits.dtype))[None, :]
@@ -123,19 +139,22 @@ def _multinomial_loss(logits: Floats, y: Numbers, share: Floats) -> tuple[float,
     return float(share @ (np.log(total, dtype=np.float64) - own)), odds
 
 
-def _whitening(x: Floats, classes: int, total: float, standardised: bool) -> Floats | None:
+def _whitening_step(rows: int, width: int) -> int:
+    """Between the rows that are sampled for it; 0 where whitening does not pay."""
+    if rows * width < _WHITENED_VALUES or width > _WHITENED_FEATURES or rows < 4 * width:
+        return 0
+    return max(1, rows // (30 * width))
+
+
+def _whitening(sample: Floats, squares: Floats | float, classes: int, total: float) -> Floats:
     """A change of variables that makes the curvature at the start about equal in all directions.
 
     It leaves the optimum where it is, and makes correlated features as quick as independent ones.
     """
-    rows, width = x.shape
-    if x.size < _WHITENED_VALUES or width > _WHITENED_FEATURES or rows < 4 * width:
-        return None
-    sample = x[:: max(1, rows // (30 * width))].astype(np.float64)
+    width = sample.shape[1]
     sample = np.column_stack([sample, np.ones(len(sample))])
     curvature = sample.T @ sample / len(sample)
     # A rare feature can be absent from the sample, so the diagonal is no less than all rows give.
-    diagonal = 1.0 if standardised else np.append(np.einsum("ij,ij->j", x, x) / rows, 1.0)
-    curvature[np.diag_indices(width + 1)] = np.maximum(curvature.diagonal(), diagonal) * (1 + 1e-9)
+    curvature[np.diag_indices(width + 1)] = np.maximum(curvature.diagonal(), squares) * (1 + 1e-9)
     curvature = curvature / max(4, classes) + np.eye(width + 1) / total
     return np.linalg.inv(np.linalg.cholesky(curvature))

@@ -1,0 +1,60 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+from audit_core.tasks.learners import logistic
+from audit_core.tasks.models import fit_model
+from tests.tasks.tables import dataset_of, signal
+
+pytestmark = pytest.mark.filterwarnings("error")
+TRAIN, TEST = np.flatnonzero(np.arange(5000) % 5), np.arange(0, 5000, 5)
+
+
+@pytest.fixture
+def table(monkeypatch):
+    """Counts as large. Its features are correlated, off centre and in unlike units."""
+    monkeypatch.setattr(logistic, "LARGE", 1)
+    monkeypatch.setattr(logistic, "_WHITENED_VALUES", 1)
+    features, label, _ = signal(5000, 12)
+    features = StandardScaler().fit_transform(features @ np.triu(np.ones((12, 12))))
+    return ((features + 5) * np.geomspace(1e-4, 1e4, 12)).astype(np.float32), label
+
+
+def fitted(features, label, train=TRAIN, weights=None):
+    dataset = replace(dataset_of(None, label), features=features)
+    return fit_model(dataset, "linear", train, weights)
+
+
+def in_place(fit):
+    return fit.preparation.scale is None
+
+
+@pytest.mark.parametrize("variant", ["plain", "weights", "copies", "constant", "far", "few"])
+def test_single_precision_features_reach_scikit_learns_optimum(table, variant):
+    features, label = table
+    train = {"copies": TRAIN.repeat(1 + TRAIN % 3), "few": TRAIN[:2000]}.get(variant, TRAIN)
+    weights = 0.5 + train % 4 if variant == "weights" else None
+    if variant == "constant":
+        features[TRAIN, 6] = 3
+    if variant == "far":
+        features[:, 6] += 5000
+    ours = fitted(features, label, train, weights)
+    assert in_place(ours) == (variant not in ("far", "few"))
+
+    scaled = StandardScaler().fit(features[train].astype(float)).transform(features.astype(float))
+    exact = LogisticRegression(solver="newton-cholesky", tol=1e-10)
+    theirs = exact.fit(scaled[train], label[train], weights).predict_proba(scaled[TEST])
+    np.testing.assert_allclose(ours.predict(TEST).probabilities, theirs, atol=5e-3)
+
+
+def test_a_fit_in_place_learns_nothing_from_the_other_rows(table):
+    features, label = table
+    before = fitted(features, label)
+    spoilt, flipped = features.copy(), label.copy()
+    spoilt[TEST], flipped[TEST] = np.finfo(np.float32).max, 1 - label[TEST]
+    after = fitted(spoilt, flipped)
+    assert in_place(after)
+    np.testing.assert_array_equal(after.predict(TRAIN).score, before.predict(TRAIN).score)
