@@ -1,8 +1,11 @@
 """The `evenfold` command. Nothing heavy is imported until a command runs."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from audit_core.cli.parser import parse
 from audit_core.cli.streams import tell
@@ -16,7 +19,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code."""
     try:
         options = parse(sys.argv[1:] if arguments is None else arguments)
-        return int(import_module(f"{__name__}.commands.{options.command}").run(options))
+        load = _load_for_good if arguments is None else import_module
+        return int(load(f"{__name__}.commands.{options.command}").run(options))
     except AuditError as error:
         tell(f"Error: {error}")
         return BAD_INPUT
@@ -30,3 +34,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
             "This is a fault in Evenfold, not in your data. Please report it with the lines above."
         )
         return OUR_FAULT
+
+
+def _load_for_good(name: str) -> ModuleType:
+    """Searching the libraries for garbage, on loading and at exit, is a sixth of a small audit."""
+    gc.disable()
+    try:
+        return import_module(name)
+    finally:
+        gc.freeze()
+        gc.enable()
+        atexit.register(gc.freeze)

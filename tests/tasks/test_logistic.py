@@ -5,7 +5,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from audit_core.tasks.learners import logistic
+from audit_core.tasks.learners import logistic, whitening
 from audit_core.tasks.models import fit_model
 from tests.tasks.tables import dataset_of, signal
 
@@ -17,7 +17,7 @@ TRAIN, TEST = np.flatnonzero(np.arange(5000) % 5), np.arange(0, 5000, 5)
 def table(monkeypatch):
     """Counts as large. Its features are correlated, off centre and in unlike units."""
     monkeypatch.setattr(logistic, "LARGE", 1)
-    monkeypatch.setattr(logistic, "_WHITENED_VALUES", 1)
+    monkeypatch.setattr(whitening, "_FEWEST_VALUES", 1)
     features, label, _ = signal(5000, 12)
     features = StandardScaler().fit_transform(features @ np.triu(np.ones((12, 12))))
     return ((features + 5) * np.geomspace(1e-4, 1e4, 12)).astype(np.float32), label
@@ -58,3 +58,26 @@ def test_a_fit_in_place_learns_nothing_from_the_other_rows(table):
     after = fitted(spoilt, flipped)
     assert in_place(after)
     np.testing.assert_array_equal(after.predict(TRAIN).score, before.predict(TRAIN).score)
+
+
+@pytest.mark.parametrize("standardised", [True, False])
+@pytest.mark.parametrize("seed", range(3))
+def test_many_uneven_classes_reach_scikit_learns_optimum(monkeypatch, standardised, seed):
+    monkeypatch.setattr(whitening, "_FEWEST_VALUES", 1)
+    random = np.random.default_rng(seed)
+    label = np.r_[np.arange(12), random.choice(12, 3000, p=random.dirichlet(np.ones(12)))]
+    x = (random.normal(size=(len(label), 6)) + random.normal(size=(12, 6))[label]).cumsum(axis=1)
+    x = StandardScaler().fit_transform(x) if standardised else 3 * x + 20
+    weights = random.uniform(0.5, 1.5, len(label))
+    ours = logistic.fit_logistic(x, label, weights, 12, standardised)(x).probabilities
+    exact = LogisticRegression(solver="newton-cholesky", tol=1e-10).fit(x, label, weights)
+    assert np.abs(ours - exact.predict_proba(x)).max(axis=1).mean() < 1e-3
+
+
+def test_the_whitened_gradient_is_that_of_the_whitened_variables():
+    random = np.random.default_rng(0)
+    change = whitening.Whitening(random.normal(size=(4, 4)), random.normal(size=(5, 3)))
+    point, slope = random.normal(size=(2, 5, 4))
+    assert np.sum(slope * change.coefficients(point)) == pytest.approx(
+        np.sum(change.gradient(slope) * point)
+    )

@@ -6,6 +6,12 @@ from numpy.typing import DTypeLike
 from audit_core.arrays import Floats, Ints, Numbers
 from audit_core.tasks.learners.outputs import Learner, Outputs, over_all_classes
 from audit_core.tasks.learners.preparation import Preparation
+from audit_core.tasks.learners.whitening import (
+    Whitening,
+    class_means,
+    sampling_step,
+    whitening_matrix,
+)
 
 # From this many training values or logits, logistic regression works in single precision.
 LARGE = 1_000_000
@@ -14,8 +20,6 @@ _BLOCK_VALUES, _FEWEST_BLOCK_ROWS = 1_000_000, 2_000
 # Odds beyond e⁵⁰ either way change nothing, and denormal numbers are a hundred times slower.
 _SURE_LOGIT = 50
 _LARGEST_LOGIT = 1e30
-_WHITENED_VALUES = 200_000
-_WHITENED_FEATURES = 1_024  # beyond this, the whitening costs more than the steps that it saves
 # In place, every row is passed over, and a centre far from zero would cost the logits their digits.
 _IN_PLACE_SHARE, _FARTHEST_CENTRE, _WIDEST_SCALE = 0.75, 10, 1e15
 
@@ -27,9 +31,10 @@ def fit_logistic(
     seen, y = np.unique(y, return_inverse=True)
     weights = np.ones(len(y)) if weights is None else weights
     whitening = None
-    if step := _whitening_step(*x.shape):
+    if step := sampling_step(*x.shape):
         squares = 1.0 if standardised else np.append(np.einsum("ij,ij->j", x, x) / len(x), 1.0)
-        whitening = _whitening(x[::step], squares, len(seen), float(weights.sum()))
+        matrix = whitening_matrix(x[::step], squares, len(seen), float(weights.sum()))
+        whitening = Whitening(matrix, class_means(x, y) if len(seen) > 2 else None)
     best = _optimum(x, y, weights, 1 if len(seen) == 2 else len(seen), whitening)
     # Many classes make a large table.
     return _learner(best, seen, classes, np.float64 if classes == 2 else x.dtype)
@@ -44,7 +49,7 @@ def fit_in_place(
     """
     x, centre, scale = preparation.features, preparation.centre, preparation.scale
     assert centre is not None and scale is not None
-    step = _whitening_step(len(train), x.shape[1])
+    step = sampling_step(len(train), x.shape[1])
     as_they_are = x.dtype == np.float32 and preparation.columns is None and preparation.fill is None
     tame = (np.abs(centre) < _FARTHEST_CENTRE * scale) & (np.fmax(scale, 1 / scale) < _WIDEST_SCALE)
     if not (step and as_they_are and tame.all() and len(train) >= _IN_PLACE_SHARE * len(x)):
@@ -54,9 +59,9 @@ def fit_in_place(
     label[train] = y
     to_own_units = np.diag(np.append(1 / scale, 1.0))
     to_own_units[:-1, -1] = -centre / scale
-    whitening = _whitening(preparation.apply(train[::step]), 1.0, 2, float(weight.sum()))
+    matrix = whitening_matrix(preparation.apply(train[::step]), 1.0, 2, float(weight.sum()))
     with np.errstate(over="ignore", invalid="ignore"):  # in the logits of the other rows
-        best = _optimum(x, label, weight, 1, whitening @ to_own_units, scale**2)
+        best = _optimum(x, label, weight, 1, Whitening(matrix @ to_own_units), scale**2)
     return _learner(best, np.arange(2), 2, np.float64)
 
 
@@ -77,7 +82,7 @@ def _optimum(
     y: Numbers,
     weights: Floats,
     outputs: int,
-    whitening: Floats | None,
+    whitening: Whitening | None,
     penalty: Floats | float = 1.0,
 ) -> Floats:
     """The coefficients of least loss: a row for each output, with its intercept last."""
@@ -90,7 +95,7 @@ def _optimum(
     blocks = [slice(first, first + rows) for first in range(0, len(x), rows)]
 
     def coefficients(point: Floats) -> Floats:
-        return point.reshape(shape) if whitening is None else point.reshape(shape) @ whitening
+        return whitening.coefficients(point.reshape(shape)) if whitening else point.reshape(shape)
 
     def objective(point: Floats) -> tuple[float, Floats]:
         fitted, gradient = coefficients(point), np.zeros(shape)
@@ -101,7 +106,7 @@ def _optimum(
             loss += part
             gradient[:, :-1] += np.dot(slope, x[block])  # `@` holds the GIL for a small result
             gradient[:, -1] += slope.sum(axis=1, dtype=np.float64)
-        return loss, (gradient if whitening is None else gradient @ whitening.T).ravel()
+        return loss, (whitening.gradient(gradient) if whitening else gradient).ravel()
 
     # Rounding in single precision would otherwise keep the line search going at the optimum.
     settled = 64 * np.finfo(float).eps if x.dtype == np.float64 else 1e-8
@@ -137,24 +142,3 @@ def _multinomial_loss(logits: Floats, y: Numbers, share: Floats) -> tuple[float,
     odds *= (share / total).astype(odds.dtype)
     odds[y, rows] -= share
     return float(share @ (np.log(total, dtype=np.float64) - own)), odds
-
-
-def _whitening_step(rows: int, width: int) -> int:
-    """Between the rows that are sampled for it; 0 where whitening does not pay."""
-    if rows * width < _WHITENED_VALUES or width > _WHITENED_FEATURES or rows < 4 * width:
-        return 0
-    return max(1, rows // (30 * width))
-
-
-def _whitening(sample: Floats, squares: Floats | float, classes: int, total: float) -> Floats:
-    """A change of variables that makes the curvature at the start about equal in all directions.
-
-    It leaves the optimum where it is, and makes correlated features as quick as independent ones.
-    """
-    width = sample.shape[1]
-    sample = np.column_stack([sample, np.ones(len(sample))])
-    curvature = sample.T @ sample / len(sample)
-    # A rare feature can be absent from the sample, so the diagonal is no less than all rows give.
-    curvature[np.diag_indices(width + 1)] = np.maximum(curvature.diagonal(), squares) * (1 + 1e-9)
-    curvature = curvature / max(4, classes) + np.eye(width + 1) / total
-    return np.linalg.inv(np.linalg.cholesky(curvature))
