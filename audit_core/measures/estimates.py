@@ -9,7 +9,7 @@ from audit_core.arrays import Ints
 from audit_core.data.grouping import Grouping, Partition
 from audit_core.group import EVERYONE
 from audit_core.measures.ledger import Ledger, ledgers
-from audit_core.measures.metrics import Metric
+from audit_core.measures.metrics import BRIER, Metric
 from audit_core.measures.trials import AnyTrials, Trials
 from audit_core.results.tables import Columns, stacked
 from audit_core.stats.intervals import (
@@ -84,6 +84,8 @@ def rate_columns(metric: Metric, ledger: Ledger, chosen: Ints | slice = slice(No
     tallies = ledger.tallies
     found = estimate(metric, tallies)[chosen]
     low, high = found.limits()
+    if metric == BRIER:  # at most 1, which limits on the log scale do not know
+        high = np.where(np.isnan(low), np.nan, np.fmin(high, 1.0))
     return {
         "metric": metric.name,
         "group": np.fromiter(ledger.partition.groups, object)[chosen],

@@ -38,6 +38,7 @@ class _Rows:
     groups: list[Row] = field(default_factory=list)
     differences: list[Row] = field(default_factory=list)
     densities: list[Row] = field(default_factory=list)
+    thinned: set[str] = field(default_factory=set)  # the charts that leave curves out
 
 
 def run(study: Study, progress: Progress) -> Evidence:
@@ -66,7 +67,8 @@ def run(study: Study, progress: Progress) -> Evidence:
         "bayes_differences": pd.DataFrame(rows.differences),
         "bayes_densities": pd.DataFrame(rows.densities),
     }
-    blocks = [*_blocks(study.evaluations[0].headline.metric), Text(text=priors[0], role="caption")]
+    metric = study.evaluations[0].headline.metric
+    blocks = [*_blocks(metric, rows.thinned), Text(text=priors[0], role="caption")]
     return Evidence(answer, [Finding("bayes", "info", answer)], blocks, tables)
 
 
@@ -85,6 +87,8 @@ def _density(named: Row, draws: Floats) -> Iterator[Row]:
 
 def _add_groups(rows: _Rows, named: Row, pooled: Pooled) -> None:
     drawn = np.argsort(-pooled.people, kind="stable")[:_MOST_CURVES]
+    if len(pooled.groups) > _MOST_CURVES:
+        rows.thinned.add("group")
     for index, group in enumerate(pooled.groups):
         own, draws = named | {"group": group}, pooled.draws[:, index]
         seen = {"observed": pooled.observed[index], "people": pooled.people[index]}
@@ -121,6 +125,8 @@ def _add_differences(
         chances = {"p_worse": np.mean(a > b), "p_within_tolerance": np.mean(within)}
         found.append((row | chances | {"people": pooled.people[index]}, own - other))
     rows.differences += [row for row, _ in found]
+    if len(found) > _MOST_CURVES:
+        rows.thinned.add("difference")
     for row, draws in sorted(found, key=lambda each: -each[0]["p_worse"])[:_MOST_CURVES]:
         curve = {"group": row["group"], "of": "difference", "curve": row["pair"]}
         rows.densities += _density(named | curve, draws)
@@ -158,7 +164,7 @@ def _prior_text(metric: Metric, pooled: Pooled) -> str:
     )
 
 
-def _blocks(metric: Metric) -> Iterator[Block]:
+def _blocks(metric: Metric, thinned: set[str]) -> Iterator[Block]:
     style, change = metric.format, metric.difference_format
     columns: dict[str, Format]
     for of, axis in (
@@ -174,7 +180,8 @@ def _blocks(metric: Metric) -> Iterator[Block]:
             x=axis,
             y=Axis(column="plausibility", title="relative plausibility", format="number"),
             series="group" if of == "group" else "curve",
-            caption=f"At most {_MOST_CURVES} curves are drawn; the table has them all.",
+            caption=f"At most {_MOST_CURVES} curves are drawn; the table has them all."
+            * (of in thinned),
         )
         if of == "group":
             columns = {"group": "text", "observed": style, **interval(style)}

@@ -172,3 +172,28 @@ def test_a_gap_is_told_once_and_an_intersection_only_when_it_adds_to_it(errors_i
         frame, AuditConfig(label="truth", predictions="guess", groups=["sex", "site"])
     )
     assert [finding.code for finding in audit.findings if finding.severity == "high"] == codes
+
+
+@pytest.mark.parametrize(
+    ("sites", "said"), [(4, [False, False]), (5, [False, True]), (9, [True, True])]
+)
+def test_bayes_speaks_of_its_limit_on_curves_only_where_it_leaves_some_out(sites, said):
+    """Four groups make six pairs, and five make ten."""
+    rows = np.arange(40 * sites)
+    frame = pd.DataFrame(
+        {"site": rows // 40, "truth": rows % 2, "guess": rows % 2 ^ (rows % 5 == 0)}
+    )
+    config = AuditConfig(label="truth", predictions="guess", groups="site", analyses="bayes")
+    (section,) = [each for each in run_audit(frame, config).sections if each.name == "bayes"]
+    charts = [block for block in section.evidence.blocks if block.block == "chart"]
+    assert ["At most 8" in chart.caption for chart in charts] == said
+
+
+def test_the_brier_score_of_a_tiny_group_has_an_upper_limit_of_one():
+    frame = pd.DataFrame({"site": ["a"] * 100 + ["b", "b", "c"], "truth": np.arange(103) % 2})
+    frame["p"] = [0.2, 0.7] * 50 + [0.1, 0.3, 0.5]
+    audit = run_audit(frame, AuditConfig(label="truth", scores="p", groups="site"))
+    many, two, one = (row_of(audit, "rates", "brier", {"site": site}) for site in "abc")
+    assert (two["estimate"], two["high"]) == (pytest.approx((0.1**2 + 0.7**2) / 2), 1)
+    assert many["high"] < 0.1
+    assert np.isnan(one["low"]) and np.isnan(one["high"])
