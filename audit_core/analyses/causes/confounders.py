@@ -176,9 +176,12 @@ def _not_examined(study: Study, proved: list[Row], asked: list[Question]) -> lis
 def _blocks(questions: list[Question]) -> list[Block]:
     metric = questions[0].trials.metric
     style = metric.difference_format
+    title = "The gap with each column held equal"
+    if len(questions) == 1:  # a view's label names only what varies
+        title += f" · {questions[0].title}"
     return [
         Chart(
-            title="The gap with each column held equal",
+            title=title,
             table="confounders",
             split=("comparison",),
             kind="dots",

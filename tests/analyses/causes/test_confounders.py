@@ -5,6 +5,7 @@ import pytest
 from audit_core.analyses.registry import OPTIONAL
 from audit_core.data.examples import EXAMPLES
 from audit_core.progress import silent
+from audit_core.report.views import full_title, views
 from tests.analyses.causes.builders import (
     alarms,
     captures,
@@ -136,3 +137,13 @@ def test_a_numeric_column_beside_given_predictions_is_tried_once():
     evidence = evidence_of("confounders", table)
     assert alarms(evidence)["confounder"].startswith("The column priors explains most")
     assert "again" in set(evidence.tables["confounders_left_out"]["column"])
+
+
+@pytest.mark.parametrize("rates", [(0.35, 0.05), (0.1, 0.1)], ids=["several gaps", "no gap"])
+def test_every_chart_names_its_comparison_once(rates):
+    table = women_on_the_old_device(0)
+    table = with_guesses(table, np.where(table.device == "old", *rates), 0)
+    evidence = evidence_of("confounders", table)
+    chart = evidence.blocks[0]
+    for label, rows in views(chart, evidence.tables):
+        assert full_title(chart, label).count(rows["comparison"][0]) == 1
