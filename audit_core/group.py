@@ -1,7 +1,10 @@
 """A demographic group, as it appears in every table."""
 
+import re
+
 MISSING = "(missing)"
 EVERYONE_NAME = "everyone"
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
 class Group(dict[str, str]):
@@ -28,8 +31,8 @@ class Group(dict[str, str]):
 
     @property
     def mention(self) -> str:
-        """For a sentence that has named the attribute: `f`, but `race = 3` among other numbers."""
-        return self.name if self.label.isdecimal() else self.label
+        """For a sentence that has named the attribute: `f`, but `group 3` among other numbers."""
+        return f"group {self.label}" if _NUMBER.fullmatch(self.label) else self.label
 
     @property
     def name(self) -> str:

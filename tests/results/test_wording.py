@@ -11,9 +11,9 @@ def test_a_number_just_short_of_one_does_not_read_as_perfect(value, text):
     assert number(value) == text
 
 
-def test_a_numeric_code_is_mentioned_with_its_column():
+def test_a_numeric_code_is_not_mentioned_as_a_bare_number():
     assert [Group(race=value).mention for value in ("3", "Asian", "60+")] == [
-        "race = 3",
+        "group 3",
         "Asian",
         "60+",
     ]

@@ -128,7 +128,7 @@ def _imbalance(data: Dataset, counts: Counts) -> Iterator[Finding]:
         return
     text = (
         f"The group {groups[order[0]].name} has {people(least)} "
-        f"({percent(least / data.people)}); the largest, {groups[order[-1]].name}, has "
+        f"({percent(least / data.people)}); the largest, {groups[order[-1]].mention}, has "
         f"{number(most / least)} times as many ({most:,})."
     )
     if others := [f"{groups[i].mention} ({counts.people[i]:,})" for i in scarce[1:]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from audit_core.analyses.drawing import metric_axis
+from audit_core.analyses.drawing import interval, metric_axis
 from audit_core.analyses.plan.curves import (
     HORIZON,
     WORTHWHILE,
@@ -70,7 +70,7 @@ def _points(curve: Curve) -> pd.DataFrame:
         {
             "grows": _GROUP_GROWS if curve.alone else _EVERYONE_GROWS,
             "group": [curve.group] * len(sizes),
-            "training_people": sizes,
+            "training_people": sizes.round(),  # today's is a mean over the folds
             **{name: np.append(curve.measured[name], rest) for name, rest in projected.items()},
             "fitted": curve.best.at(sizes)[0],
             "people": curve.measured["people"].iloc[-1],
@@ -85,7 +85,7 @@ def _outlook(curve: Curve) -> dict[str, object]:
     return {
         "grows": _GROUP_GROWS if curve.alone else _EVERYONE_GROWS,
         "group": curve.group,
-        "training_people": curve.sizes[-1],
+        "training_people": curve.sizes[-1].round(),
         "today": curve.today,
         "projected": later,
         "low": low,
@@ -199,5 +199,13 @@ def _blocks(metric: Metric, grown_alone: bool, note: str) -> list[Block]:
             caption=f"To help is to cut the error by at least {WORTHWHILE:.0%} of itself.",
         )
     )
-    blocks.append(Table(title="Points of the curves", table="learning_curve"))
+    blocks.append(
+        Table(
+            title="Points of the curves",
+            table="learning_curve",
+            columns={"grows": "text", "group": "text", "training_people": "count"}
+            | interval(metric.format)
+            | {"fitted": metric.format, "extrapolated": "text", "people": "count"},
+        )
+    )
     return blocks

@@ -16,6 +16,7 @@ MATCH, EVEN, FILL = "match the population", "even shares", "fill thin groups"
 SETTLE, TARGET = "settle the verdicts", "reach the target error"
 NO_CURVE = "no curve"
 _MOST_CROSSINGS = 2_000  # past this, nobody could recruit for every combination
+_FEWEST_IN_BATCH, _MOST_IN_BATCH = 100, 1_000
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,19 @@ def share_needs(dataset: Dataset, people: Mapping[Group, int]) -> Iterator[Need]
             more = to_match(now, np.array(list(shares.values()))).tolist()
             goal = MATCH if attribute.name in dataset.populations else EVEN
             yield Need(goal, dict(zip(shares, more, strict=True)))
+
+
+def first_batch(need: Need, dataset: Dataset, people: Mapping[Group, int]) -> dict[Group, int]:
+    """Where shares ask for too many people to start on: a batch for the groups furthest behind.
+
+    Empty for a small need, and where the user's own budget is the batch.
+    """
+    tenth = sum(people.get(group, 0) for group in need.more) // 10
+    size = min(max(round(tenth, -2), _FEWEST_IN_BATCH), _MOST_IN_BATCH)
+    if sum(need.more.values()) <= 2 * size or dataset.config.budget is not None:
+        return {}
+    shares = wanted_shares(dataset, next(iter(need.more)).attribute, people)
+    return split_budget(size, [], shares, people)[0]
 
 
 def thin_needs(dataset: Dataset, people: Mapping[Group, int]) -> Iterator[Need]:

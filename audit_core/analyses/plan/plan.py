@@ -17,6 +17,7 @@ from audit_core.analyses.plan.needs import (
     TARGET,
     Need,
     combined,
+    first_batch,
     open_verdicts,
     share_needs,
     split_budget,
@@ -74,7 +75,11 @@ def run(study: Study, progress: Progress) -> Evidence:
     findings += say.shares([need for need in shares if need.goal == MATCH], people, dataset)
     findings += say.thin(combined(thin), people)
     if not study.evaluations:  # beside error rates, even shares are not the point
-        findings += say.shares([need for need in shares if need.goal != MATCH], people, dataset)
+        even = [need for need in shares if need.goal != MATCH]
+        even.sort(key=lambda need: -sum(need.more.values()))
+        findings += say.shares(even, people, dataset)
+    if not combined(thin):
+        findings += say.smallest_crossings(people)
     captures = captures_evidence(study)
     findings += captures.findings
     blocks += captures.blocks
@@ -91,6 +96,7 @@ def run(study: Study, progress: Progress) -> Evidence:
     answer = findings[0]
 
     goal, first = "", pd.DataFrame()
+    batch: dict[Group, int] = {}
     if answer.code == "collect_to_settle":
         goal, first = SETTLE, first_step.to_settle(tables["plan_verdicts"], people)
     elif answer.code == "collect_thin_groups":
@@ -99,10 +105,11 @@ def run(study: Study, progress: Progress) -> Evidence:
         goal, first = TARGET, first_step.to_add(combined(targets), people)
     elif answer.code == "collect_for_shares":
         need = next(need for need in shares if answer in say.shares([need], people, dataset))
-        goal, first = need.goal, first_step.to_add(need.more, people)
+        batch = first_batch(need, dataset, people)
+        goal, first = need.goal, first_step.to_add(batch or need.more, people)
     if len(first):
         tables["plan_first"] = first
-        opening.insert(0, _first_block(goal))
+        opening.insert(0, _first_block(goal, sum(batch.values())))
     if len(tables["plan"]):
         opening += _plan_blocks(tables["plan"], goal)
     return Evidence(answer.text, findings, [*opening, *blocks], tables)
@@ -168,7 +175,7 @@ def _bars(title: str, table: str, caption: str, **view: object) -> Chart:
     )
 
 
-def _first_block(goal: str) -> Chart:
+def _first_block(goal: str, batch: int) -> Chart:
     title, caption = f"People to add · {goal}", ""
     if goal == SETTLE:
         title = "People to add to settle this verdict"
@@ -176,6 +183,9 @@ def _first_block(goal: str) -> Chart:
     elif goal == FILL:
         title = f"People to add to reach {SMALL_GROUP}"
         caption = "A recruit counts for their group and for its crossings at once."
+    elif batch:
+        title = f"A first batch of {batch:,} people · {goal}"
+        caption = "Give a --budget for another size. The wider plan below goes all the way."
     return _bars(title, "plan_first", caption, y=Axis(column="whom"))
 
 

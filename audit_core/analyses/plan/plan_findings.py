@@ -7,7 +7,15 @@ import pandas as pd
 
 from audit_core.analyses.balance.counts import SMALL_GROUP
 from audit_core.analyses.gap_rows import against_name, both_sides
-from audit_core.analyses.plan.needs import MATCH, NO_CURVE, SETTLE, TARGET, Need, recruitable
+from audit_core.analyses.plan.needs import (
+    MATCH,
+    NO_CURVE,
+    SETTLE,
+    TARGET,
+    Need,
+    first_batch,
+    recruitable,
+)
 from audit_core.data.dataset import Dataset
 from audit_core.group import Group
 from audit_core.measures.metrics import METRICS, Metric
@@ -100,26 +108,27 @@ def shares(
     for need in needs:
         column, total = next(iter(need.more)).attribute, sum(need.more.values())
         now = sum(people.get(group, 0) for group in need.more)
-        whom = _largest(need.more)
         if need.goal == MATCH:
             title = dataset.population_matches[column].title
-            text = f"By {column}, the data already matches {title}."
-            if total:
-                text = f"To match {title} by {column}, add {whom}."
+            aim = f"To match {title} by {column},"
         elif total > _NEARLY_EVEN * now:
-            text = f"With no --population given for {column}, the aim is even shares: add {whom}."
+            aim = f"With no --population given for {column}, the aim is even shares:"
         else:
             continue
+        text = f"{aim} add {_largest(need.more)}."
+        if batch := first_batch(need, dataset, people):
+            text = (
+                f"{aim} start with a batch of {sum(batch.values()):,} for those furthest behind, "
+                f"and add {_largest(batch)}. The full shares would take {wording.people(total)}."
+            )
+        elif not total:
+            text = f"By {column}, the data already matches {title}."
         if total > now:
             fullest = min(need.more, key=lambda group: need.more[group])
-            filled = {g: people.get(g, 0) / (people.get(g, 0) + n) for g, n in need.more.items()}
-            behind = [g for g in sorted(filled, key=filled.__getitem__) if need.more[g]][:3]
             text += (
-                f" That more than doubles the data, because {fullest.name} is so far ahead of its "
-                f"share. Start with the furthest behind ({listed([g.mention for g in behind])}) "
-                "and weight the rest"
+                f" That more than doubles the data, because {fullest.mention} is so far ahead of "
+                "its share: weight the groups for what cannot be collected."
             )
-            text += "." if dataset.config.budget else ", or give a --budget to divide."
         yield Finding("collect_for_shares", "low" if total else "info", text)
 
 
@@ -144,7 +153,10 @@ def thin(more: Mapping[Group, int], people: Mapping[Group, int]) -> Iterator[Fin
         )
     if sentences:
         yield Finding("collect_thin_groups", "low", " ".join(sentences))
-    elif crossings := [group for group in people if len(group) > 1 and recruitable(group)]:
+
+
+def smallest_crossings(people: Mapping[Group, int]) -> Iterator[Finding]:
+    if crossings := [group for group in people if len(group) > 1 and recruitable(group)]:
         fewest = [
             f"{g.name} ({people[g]:,})" for g in sorted(crossings, key=people.__getitem__)[:3]
         ]

@@ -52,3 +52,9 @@ def test_a_swamped_group_gains_from_more_of_its_own():
     assert (alone["training_people"], alone["more_data"]) == (32, "likely to help")
     # One line cannot serve both sites, so what b gains a loses.
     assert alone["others_pay"]
+
+
+def test_people_in_training_are_whole():
+    outlook, points = overall_outlook(people_table((61,)))
+    assert outlook["training_people"] == 49  # four fifths of 61 are 48.8
+    assert list(points["training_people"]) == [5, 10, 17, 29, 49, 69, 98, 138, 195]

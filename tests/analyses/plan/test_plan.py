@@ -191,8 +191,34 @@ def test_a_column_named_like_one_of_the_plans_own_is_budgeted_for():
 def test_a_match_that_would_double_the_data_says_whom_to_start_with():
     frame = pd.DataFrame({"site": ["a"] * 60 + ["b"] * 10 + ["c"] * 30})
     population = {"site": {"a": 0.6, "b": 0.35, "c": 0.05}}
-    answer = analyse(frame, "plan", population=population, **NO_MODEL).evidence.answer
-    assert "Start with the furthest behind (b and a)" in answer
+    section = analyse(frame, "plan", population=population, **NO_MODEL)
+    # c's 30 are 5% of 600. With 100 more, a and b share 170 as 60 to 35: 107 and 63.
+    assert collect(section, "match the population") == {"a": 300, "b": 200}
+    assert first_chart(section) == {"site = b": 53, "site = a": 47}
+    for words in ("a batch of 100 ", "add 53 to b and 47 to a.", "take 500 people", "because c is"):
+        assert words in section.evidence.answer
+
+
+def test_a_large_table_starts_with_a_thousand_people_for_its_least_even_column():
+    frame = pd.DataFrame({"sex": list("fmm") * 7000, "site": ["a"] * 20_000 + ["b"] * 1000})
+    section = analyse(frame, "plan", groups=["sex", "site"], **NO_MODEL)
+    assert first_chart(section) == {"site = b": 1000}
+    assert collect(section, "even shares") == {"f": 7000, "b": 19_000}
+    assert "collect_smallest_crossings" in codes(section)
+
+
+def test_a_budget_takes_the_place_of_the_first_batch():
+    frame = pd.DataFrame({"site": ["a"] * 900 + ["b"] * 100})
+    section = analyse(frame, "plan", budget=50, **NO_MODEL)
+    assert not any("batch" in finding.text for finding in section.evidence.findings)
+
+
+def test_sentences_name_a_column_of_codes_once():
+    frame = pd.DataFrame({"race": [1] * 900 + [2] * 60 + [3] * 40})
+    audit = run_audit(frame, AuditConfig(groups=["race"], analyses=["plan"]))
+    said = {finding.code: finding.text for finding in audit.findings}
+    assert "add 60 to group 3 and 40 to group 2." in said["collect_for_shares"]
+    assert [said[code].count("race") for code in ("imbalance", "collect_for_shares")] == [1, 1]
 
 
 def first_chart(section):
