@@ -106,6 +106,8 @@ def _read_uneven_rows(body: Body) -> tuple[list[Cells], ShortRows]:
     refusals = []
 
     def set_aside(row: Any) -> str:
+        if len(row.text) > LONGEST_ROW:  # `csv` would raise, and Arrow print the traceback
+            return "error"
         line = body.line + row.number - 1
         typed: list[str] = next(row_reader(io.StringIO(row.text, newline=""), body.dialect), [])
         filled = filled_width([cell.strip(PADDING) for cell in typed])
@@ -162,8 +164,9 @@ def _parse(body: Body, stretch: Any = None, set_aside: Any = None) -> Any:
         arrow_csv.ParseOptions(
             delimiter=body.dialect.separator,
             quote_char=body.dialect.has_quotes and body.dialect.quote,
-            # Looking for them costs a quarter more, and Arrow fails if one would have mattered.
-            newlines_in_values=set_aside is not None,
+            # Looking for them costs a quarter more, but otherwise an open quotation mark silently
+            # loses the rest of its block. A stretch can do without, since its rows are counted.
+            newlines_in_values=body.dialect.has_quotes and stretch is None,
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
         ),

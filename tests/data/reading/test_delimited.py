@@ -244,6 +244,23 @@ def test_line_breaks_in_cells_survive_the_edges_of_the_parsers_blocks():
     assert contents(table) == {"id": list(range(15_000)), "remark": [cell] * 15_000}
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("column", range(3))
+@pytest.mark.parametrize("row", [300, 5000, 9000, 11_990])
+def test_an_open_quotation_mark_is_refused_in_any_of_the_parsers_blocks(row, column):
+    rows = [[f"p{number}", "a" * 1000, "ok"] for number in range(12_000)]
+    rows[row][column] = '"open'
+    with pytest.raises(AuditError, match="quotation mark"):
+        read("id,remark,state\n" + "\n".join(map(",".join, rows)))
+
+
+def test_a_first_cell_keeps_its_first_line_at_the_edge_of_a_block():
+    rows = (2 * limits.MEGABYTE - 10) // 100
+    short, cell = f"{'a' * 97},1\n" * rows, "first\n" + "b" * 200
+    table = read(f'remark,n\n{short}"{cell}",2\n{short}{short}')
+    assert texts(table.columns[0]) == ["a" * 97] * rows + [cell] + ["a" * 97] * 2 * rows
+
+
 def test_units_after_commas_in_the_header_do_not_make_commas_the_separator():
     table = read("height, cm;weight, kg\n170,5;62,5\n183,5;84,25\n")
     assert contents(table) == {"height, cm": [170.5, 183.5], "weight, kg": [62.5, 84.25]}

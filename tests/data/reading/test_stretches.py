@@ -60,6 +60,13 @@ def test_a_line_break_in_a_cell_shifts_nothing(row):
     assert contents(read(text)) == columns
 
 
+def test_an_open_quotation_mark_hides_no_rows():
+    columns = table()
+    columns["remark"][201] = '"open'
+    with pytest.raises(AuditError, match="quotation mark in row 202"):
+        read("\n".join(lines_of(columns)))
+
+
 @pytest.mark.parametrize("stray", ["\r", "\n\n", "\n,,,,\n", ",\n"])
 def test_an_odd_line_ending_loses_no_row(stray):
     columns = table()
