@@ -57,8 +57,10 @@ def _tallies_by_cut(ledger: Ledger, weights: Numbers) -> Iterator[Tally]:
     entry = is_first.cumsum() - 1
 
     unit = float(weights.max(initial=0))
-    side = round(own.count.max() / unit) + 1 if unit and weights.min() == unit else len(entry)
-    if groups * side**2 >= len(own.count):
+    weigh_alike = unit > 0 and weights.min() == unit
+    # Of each group's table of people, by their trials and their errors.
+    side = round(own.count.max() / unit) + 1 if weigh_alike else 0
+    if not weigh_alike or groups * side**2 >= len(own.count):
         for outcome in _running_sums(onset, entry, step, ledger.strata, np.zeros(len(own.count))):
             yield replace(own, outcome=outcome)
         return
