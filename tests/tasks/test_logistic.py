@@ -32,17 +32,19 @@ def in_place(fit):
     return fit.preparation.scale is None
 
 
-@pytest.mark.parametrize("variant", ["plain", "weights", "copies", "constant", "far", "few"])
+@pytest.mark.parametrize(
+    "variant", ["plain", "weights", "copies", "constant", "absent", "far", "few"]
+)
 def test_single_precision_features_reach_scikit_learns_optimum(table, variant):
     features, label = table
     train = {"copies": TRAIN.repeat(1 + TRAIN % 3), "few": TRAIN[:2000]}.get(variant, TRAIN)
     weights = 0.5 + train % 4 if variant == "weights" else None
-    if variant == "constant":
-        features[TRAIN, 6] = 3
+    if variant in ("constant", "absent"):
+        features[TRAIN, 6], features[TEST, 6] = 3 * (variant == "constant"), 1e6
     if variant == "far":
         features[:, 6] += 5000
     ours = fitted(features, label, train, weights)
-    assert in_place(ours) == (variant not in ("far", "few"))
+    assert in_place(ours) == (variant not in ("constant", "far", "few"))
 
     scaled = StandardScaler().fit(features[train].astype(float)).transform(features.astype(float))
     exact = LogisticRegression(solver="newton-cholesky", tol=1e-10)

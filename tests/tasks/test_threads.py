@@ -1,13 +1,16 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from threading import Barrier, current_thread
 
 import joblib
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from audit_core.tasks.learners.optimiser import _SCIPY_POOLS, lowest_point
+from audit_core.analyses.causes import clustering
+from audit_core.analyses.causes.feature_space import FeatureSpace
+from audit_core.tasks.learners.optimiser import SCIPY_POOLS, lowest_point
 from audit_core.tasks.threads import NUMPY_POOLS, in_threads
 
 
@@ -78,7 +81,7 @@ def test_the_last_run_lifts_the_limit_from_another_thread_than_set_it(blas_threa
 
 
 def test_the_optimiser_quiets_scipys_threads_from_inside_a_worker():
-    pools, seen = _SCIPY_POOLS._pools, set()
+    pools, seen = SCIPY_POOLS._pools, set()
 
     def bowl(point):
         seen.update(pool["num_threads"] for pool in pools.info())
@@ -87,6 +90,25 @@ def test_the_optimiser_quiets_scipys_threads_from_inside_a_worker():
     with pools.limit(limits=2):
         list(in_threads(lambda _: lowest_point(bowl, np.ones(2)), range(3), 3))
     assert seen == ({1} if pools.info() else set())
+
+
+@pytest.mark.parametrize("pools", [NUMPY_POOLS, SCIPY_POOLS])
+def test_a_fit_that_starts_inside_k_means_leaves_no_limit_behind(monkeypatch, pools):
+    fit, other_audit = clustering.KMeans.fit, ExitStack()
+
+    def overlapped(model, rows):
+        with threadpool_limits(1, "blas"):  # as its own steps do
+            other_audit.enter_context(pools.limited(1))
+            return fit(model, rows)
+
+    monkeypatch.setattr(clustering.KMeans, "fit", overlapped)
+    features = np.random.default_rng(0).normal(size=(20, 3))
+    space = FeatureSpace(np.arange(20), np.arange(3), np.zeros(3), np.ones(3), features)
+    with threadpool_limits(2, "blas"):
+        before = threadpool_info()
+        with other_audit:
+            clustering.cluster_rows(space, 0, lambda *_: None)
+        assert threadpool_info() == before
 
 
 def test_a_limit_never_raises_the_users_own(blas_threads):

@@ -11,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 from audit_core.analyses.causes.feature_space import FeatureSpace, principal_axes
 from audit_core.arrays import Bools, Floats, Ints
 from audit_core.progress import Progress
+from audit_core.tasks.learners.optimiser import SCIPY_POOLS
 from audit_core.tasks.threads import NUMPY_POOLS
 
 _AXES = 10
@@ -42,9 +43,9 @@ def cluster_rows(space: FeatureSpace, seed: int, progress: Progress) -> Clusteri
     openmp = ThreadpoolController().select(user_api="openmp")
     for count in range(2, most + 1) if len(fitted) > 2 else ():
         progress("Clustering", count / (most + 1))
-        # On a busy machine, its threads would spend far longer waiting for each other than working.
-        # It limits the BLAS too, and outside our limit could restore another audit's for good.
-        with openmp.limit(limits=1), NUMPY_POOLS.limited(1):
+        # On a busy machine, the threads of K-means spend far longer waiting than working. It also
+        # limits every BLAS: outside our limits, it and another audit could leave theirs for good.
+        with openmp.limit(limits=1), NUMPY_POOLS.limited(1), SCIPY_POOLS.limited(1):
             model = KMeans(count, n_init=2, random_state=seed).fit(fitted)
         labels = model.labels_[: len(judged)]
         if labels.min() < labels.max():

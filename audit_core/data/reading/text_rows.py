@@ -93,6 +93,7 @@ def _read_even_rows(body: Body) -> list[Cells]:
     length = max(_STRETCH, body.block_size)
     stretches = cut_at_lines(body.dialect.content, body.offset, body.end, length)
     if len(stretches) >= _FEWEST_STRETCHES and 2 * len(body.measurements) > body.width:
+        # Each thread holds a block and its cells at once, and both should stay in the cache.
         parse = partial(_parse, replace(body, block_size=body.block_size // 2))
         if columns := parse_stretches(stretches, parse, body.measurements):
             return columns

@@ -52,6 +52,7 @@ def fit_in_place(
     step = sampling_step(len(train), x.shape[1])
     as_they_are = x.dtype == np.float32 and preparation.columns is None and preparation.fill is None
     tame = (np.abs(centre) < _FARTHEST_CENTRE * scale) & (np.fmax(scale, 1 / scale) < _WIDEST_SCALE)
+    tame &= (scale != 1) | (centre == 0)  # rounding would give a constant column a slope
     if not (step and as_they_are and tame.all() and len(train) >= _IN_PLACE_SHARE * len(x)):
         return None
     weight = np.bincount(train, weights, len(x)).astype(np.float64)

@@ -13,14 +13,14 @@ from scipy.optimize import minimize
 from audit_core.arrays import Floats
 from audit_core.tasks.threads import BlasPools
 
-_SCIPY_POOLS = BlasPools(scipys_own=True)
+SCIPY_POOLS = BlasPools(scipys_own=True)
 
 
 def lowest_point(
     objective: Callable[[Floats], tuple[float, Floats]], start: Floats, **options: Any
 ) -> Floats:
     """`objective` gives its value and its gradient."""
-    with _SCIPY_POOLS.limited(1):
+    with SCIPY_POOLS.limited(1):
         return np.asarray(
             minimize(objective, start, method="L-BFGS-B", jac=True, options=options).x
         )
