@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from audit_core.arrays import Ints, Numbers
+from audit_core.data.grouping import Partition
 from audit_core.group import Group
 
 
@@ -28,3 +29,9 @@ def largest_groups(sizes: Iterable[tuple[Group, float]], most: int) -> set[Group
         if len(own) < most:
             own.add(group)
     return set().union(*kept.values())
+
+
+def limit_note(partitions: Iterable[Partition], most: int) -> str:
+    """The end of a caption, where some attribute has more groups than are drawn."""
+    cut = any(len(partition.groups) > most for partition in partitions)
+    return f" At most the {most} largest groups of an attribute are drawn." * cut

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from audit_core.analyses.drawing import interval
-from audit_core.analyses.largest import largest
+from audit_core.analyses.largest import largest, limit_note
 from audit_core.analyses.matching.verifications import by_model, of_model
 from audit_core.arrays import Ints
 from audit_core.errors import NotApplicableError
@@ -44,8 +44,8 @@ def run(study: Study, progress: Progress) -> Evidence:
             low="low",
             high="high",
             people="people",
-            caption="How often two different people from those groups are accepted as one. At most "
-            f"the {_MOST_GROUPS} largest groups are drawn.",
+            caption="How often two different people from those groups are accepted as one."
+            + limit_note(study.dataset.grouping.partitions, _MOST_GROUPS),
         ),
         Table(
             title="False matches of each pair of groups",

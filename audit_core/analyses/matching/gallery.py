@@ -8,7 +8,7 @@ import pandas as pd
 
 from audit_core.analyses.drawing import dots, interval
 from audit_core.analyses.matching.equal_gallery import EqualGallery
-from audit_core.analyses.matching.search_groups import MOST_GROUPS, THIS_GALLERY, MakeUp, drawn_rows
+from audit_core.analyses.matching.search_groups import THIS_GALLERY, MakeUp, drawn_note, drawn_rows
 from audit_core.arrays import Floats, Ints
 from audit_core.data.dataset import Dataset
 from audit_core.errors import NotApplicableError
@@ -49,7 +49,7 @@ def run(study: Study, progress: Progress) -> Evidence:
             findings += told
 
     tables = {"gallery": drawn_rows(pd.concat(sizes, ignore_index=True))}
-    blocks = list(_size_blocks())
+    blocks = list(_size_blocks(dataset))
     if make_ups:
         tables["gallery_make_up"] = pd.concat(make_ups, ignore_index=True)
         blocks += _make_up_blocks()
@@ -102,7 +102,7 @@ def _answer(table: pd.DataFrame) -> str:
     )
 
 
-def _size_blocks() -> Iterator[Block]:
+def _size_blocks(dataset: Dataset) -> Iterator[Block]:
     yield Chart(
         title="Errors against the size of the gallery",
         table="gallery",
@@ -116,8 +116,7 @@ def _size_blocks() -> Iterator[Block]:
         mark="audited",
         people="people",
         caption="The exact average over every smaller gallery that can be drawn from this one, "
-        f"at the same threshold. {THIS_GALLERY} At most the {MOST_GROUPS} largest groups are "
-        "drawn.",
+        f"at the same threshold. {THIS_GALLERY}{drawn_note(dataset)}",
     )
     yield Table(
         title="Errors at each size",

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from audit_core.analyses.drawing import dots
-from audit_core.analyses.matching.search_groups import MOST_GROUPS, THIS_GALLERY, MakeUp, drawn_rows
+from audit_core.analyses.matching.search_groups import THIS_GALLERY, MakeUp, drawn_note, drawn_rows
 from audit_core.arrays import Ints
 from audit_core.data.dataset import Dataset
 from audit_core.measures.estimates import estimate_by_group
@@ -48,7 +48,7 @@ def mistaken_identities(dataset: Dataset, found: Identification) -> Evidence:
         if row["people"] >= FEWEST_PEOPLE
         and row["low"] > dataset.config.tolerance * row["expected"]
     ]
-    return Evidence(_sentence(leading[0]), findings, list(_blocks()), tables)
+    return Evidence(_sentence(leading[0]), findings, list(_blocks(dataset)), tables)
 
 
 def _matrix(
@@ -92,7 +92,7 @@ def _sentence(row: Row) -> str:
     )
 
 
-def _blocks() -> Iterator[Block]:
+def _blocks(dataset: Dataset) -> Iterator[Block]:
     yield dots(
         title="Are people mistaken for others of their own group?",
         table="searches_mistaken",
@@ -116,8 +116,8 @@ def _blocks() -> Iterator[Block]:
         high="ratio_high",
         people="people",
         caption="At 2×, mistakes land on that group twice as often as its share of the gallery "
-        "would give. With few mistakes that can be luck: the table has the intervals. At most the "
-        f"{MOST_GROUPS} largest groups are drawn.",
+        "would give. With few mistakes that can be luck: the table has the intervals."
+        + drawn_note(dataset),
     )
     figures: dict[str, Format] = dict.fromkeys(_SHARES, "percent")
     figures |= dict.fromkeys(_COUNTS, "count")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from audit_core.analyses.largest import largest_groups
+from audit_core.analyses.largest import largest_groups, limit_note
 from audit_core.analyses.matching.useless_threshold import threshold_findings
 from audit_core.analyses.matching.verifications import by_model, of_model, verifications
 from audit_core.measures.metrics import EER, FMR, FNMR, MIN_COST
@@ -20,7 +20,6 @@ from audit_core.tasks.verification import Verification
 
 _MOST_CURVES = 12
 _FEWEST_ERRORS = 5
-_LARGEST = f"At most the {_MOST_CURVES} largest groups of an attribute are drawn."
 
 
 def run(study: Study, progress: Progress) -> Evidence:
@@ -28,9 +27,10 @@ def run(study: Study, progress: Progress) -> Evidence:
     model, first = next(iter(matchers.items()))
     findings = [finding for found in matchers.values() for finding in _findings(study, found)]
     tables = {"scores": by_model(study, _distributions), "scores_det": by_model(study, _det)}
-    blocks = [_stats(first), *_distribution_blocks(study, first)]
+    limit = limit_note(study.dataset.grouping.single, _MOST_CURVES)
+    blocks = [_stats(first), *_distribution_blocks(study, first, limit)]
     if len(tables["scores_det"]):
-        blocks += _det_blocks()
+        blocks += _det_blocks(limit)
     if first.source.sampled:
         blocks.append(
             Text(
@@ -151,7 +151,7 @@ def _det(found: Verification) -> pd.DataFrame:
     return pd.DataFrame({name: values[drawn] for name, values in table.items()})
 
 
-def _distribution_blocks(study: Study, found: Verification) -> list[Block]:
+def _distribution_blocks(study: Study, found: Verification, limit: str) -> list[Block]:
     source = found.source
     # Each matcher has a threshold of its own, and a chart has one guide line.
     line = source.direction.shown(found.threshold) if len(study.evaluations) == 1 else None
@@ -185,13 +185,13 @@ def _distribution_blocks(study: Study, found: Verification) -> list[Block]:
                 y=y,
                 series="group",
                 people="people",
-                caption=f"Impostor trials are those with both people in the group. {_LARGEST}",
+                caption=f"Impostor trials are those with both people in the group.{limit}",
             )
         )
     return blocks
 
 
-def _det_blocks() -> list[Block]:
+def _det_blocks(limit: str) -> list[Block]:
     return [
         Chart(
             title="DET curves: one error traded against the other",
@@ -206,7 +206,7 @@ def _det_blocks() -> list[Block]:
             mark="operating_point",
             people="people",
             caption="Lower and further left is better. Each marker is where the shared threshold "
-            f"puts that group. A curve stops where its errors run out. {_LARGEST}",
+            f"puts that group. A curve stops where its errors run out.{limit}",
         ),
         Table(
             title="Each group at the threshold",

@@ -6,13 +6,13 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from audit_core.analyses.largest import largest, largest_groups
+from audit_core.analyses.largest import largest, largest_groups, limit_note
 from audit_core.arrays import Ints
 from audit_core.data.dataset import Dataset
 from audit_core.data.grouping import Grouping, Partition
 from audit_core.tasks.identification import Identification
 
-MOST_GROUPS = 12
+_MOST_GROUPS = 12
 THIS_GALLERY = "The 95% intervals count the people searched for, and hold for this gallery only."
 
 
@@ -44,13 +44,17 @@ class MakeUp:
 
     def largest(self, fewest: int) -> Ints:
         """The biggest groups that have at least that many people enrolled, in their own order."""
-        chosen = largest(self.sizes, MOST_GROUPS)
+        chosen = largest(self.sizes, _MOST_GROUPS)
         return chosen[self.sizes[chosen] >= fewest]
+
+
+def drawn_note(dataset: Dataset) -> str:
+    return limit_note(dataset.grouping.single, _MOST_GROUPS)
 
 
 def drawn_rows(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of everyone, and of each attribute's largest groups that were searched for."""
     table = table[table["people"] > 0]
     sizes = dict(zip(table["group"], table["people"], strict=True))
-    kept = largest_groups(sizes.items(), MOST_GROUPS)
+    kept = largest_groups(sizes.items(), _MOST_GROUPS)
     return table[[group in kept for group in table["group"]]].reset_index(drop=True)

@@ -8,7 +8,7 @@ import pandas as pd
 from audit_core.analyses.drawing import interval
 from audit_core.analyses.matching.mistaken import mistaken_identities
 from audit_core.analyses.matching.search_findings import row_uses, search_findings
-from audit_core.analyses.matching.search_groups import MOST_GROUPS, THIS_GALLERY, drawn_rows
+from audit_core.analyses.matching.search_groups import THIS_GALLERY, drawn_note, drawn_rows
 from audit_core.data.dataset import Dataset
 from audit_core.measures.metrics import FNIR, RANK1_ERROR
 from audit_core.measures.sweep import sweep
@@ -26,7 +26,7 @@ _RANK_POINTS = 25
 
 def run(study: Study, progress: Progress) -> Evidence:
     dataset, found = study.dataset, study.evaluations[0].detail_as(Identification)
-    findings, blocks = list(search_findings(dataset, found)), [_stats(found), *_cmc_blocks()]
+    findings, blocks = list(search_findings(dataset, found)), [_stats(found), *_cmc_blocks(dataset)]
     ranks = Evidence(_answer(found), findings, blocks, {"searches": _cmc(dataset, found)})
     uses = Evidence("", (), [_USES], {"searches_rows": row_uses(dataset, found)})
     return ranks.followed_by(mistaken_identities(dataset, found), uses)
@@ -83,7 +83,7 @@ def _stats(found: Identification) -> Stats:
     )
 
 
-def _cmc_blocks() -> Iterator[Block]:
+def _cmc_blocks(dataset: Dataset) -> Iterator[Block]:
     yield Chart(
         title="How far down the list the right person is (CMC curve)",
         table="searches",
@@ -95,8 +95,8 @@ def _cmc_blocks() -> Iterator[Block]:
         low="low",
         high="high",
         people="people",
-        caption=f"Higher is better, and a tie counts against the right person. {THIS_GALLERY} "
-        f"At most the {MOST_GROUPS} largest groups are drawn.",
+        caption=f"Higher is better, and a tie counts against the right person. {THIS_GALLERY}"
+        + drawn_note(dataset),
     )
     yield Table(
         title="Searches that found the right person by each rank",

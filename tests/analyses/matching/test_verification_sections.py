@@ -190,3 +190,15 @@ def test_indices_of_groups_under_thirty_people_are_marked_approximate(people, ap
     assert set(audit.tables["indices"]["approximate"]) == {approximate}
     assert ("approximate" in section.answer) == approximate
     assert ("approximate" in section.blocks[0].caption) == approximate
+
+
+@pytest.mark.parametrize(("task", "charts"), [("verify", 2), ("identify", 3)])
+@pytest.mark.parametrize("sites", [12, 13])
+def test_captions_speak_of_the_largest_groups_only_where_some_are_left_out(task, charts, sites):
+    table = faces(78, 3, noise=(1.5, 1.5)).assign(
+        site=[f"s{row // 3 % sites}" for row in range(234)]
+    )
+    audit = run_audit(table, AuditConfig(task=task, subject="id", groups=["site"]))
+    blocks = [block for section in audit.sections for block in section.evidence.blocks]
+    said = ["At most the" in block.caption for block in blocks if block.block == "chart"]
+    assert sum(said) == (charts if sites > 12 else 0)
