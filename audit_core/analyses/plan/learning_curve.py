@@ -40,7 +40,8 @@ def run(study: Study, progress: Progress) -> Evidence:
     metric = refits.baseline.metric
 
     answer = _overall_sentence(together[0], metric)
-    findings = [Finding("learning_curve", "info", answer), *_group_findings(alone, metric)]
+    findings = [Finding("learning_curve", "info", answer)]
+    findings += _group_findings(alone, together[0].today, metric)
     charted = {together[0].group, *grown}
     curves = [*together, *alone]
     tables = {
@@ -131,13 +132,16 @@ def _overall_sentence(curve: Curve, metric: Metric) -> str:
             )
 
 
-def _group_findings(curves: Sequence[Curve], metric: Metric) -> list[Finding]:
+def _group_findings(curves: Sequence[Curve], overall: float, metric: Metric) -> list[Finding]:
     helped = [curve for curve in curves if curve.outlook == "likely to help"]
     if not helped:
         return []
     worst, *others = sorted(helped, key=lambda curve: -curve.today)
+    opening = f"Collect more people of {worst.group.name}"
+    if ahead := worst.today < overall:
+        opening = f"More people of {worst.group.name} would help a group that already fares well"
     text = (
-        f"Collect more people of {worst.group.name}: {HORIZON} times today's "
+        f"{opening}: {HORIZON} times today's "
         f"{round(worst.sizes[-1]):,} in training is projected to take their {metric.title} "
         f"{_projection(worst, metric)}."
     )
@@ -148,7 +152,7 @@ def _group_findings(curves: Sequence[Curve], metric: Metric) -> list[Finding]:
         text += f" The same is not shown for {hardest.group.name}, whose error is higher."
     if others:
         text += f" More of their own would also help {listed([c.group.name for c in others])}."
-    return [Finding("more_people_help_group", "low", text)]
+    return [Finding("more_people_help_group", "info" if ahead else "low", text)]
 
 
 def _blocks(metric: Metric, grown_alone: bool, note: str) -> list[Block]:

@@ -142,7 +142,7 @@ def _blocks(metric: Metric, note: str) -> list[Block]:
             table="mitigation",
             where={"effect": (HELPS, HURTS, UNCLEAR)},
             split=views,
-            x=difference_axis("With the fix, less without", change, "worst_change"),
+            x=difference_axis("With the fix minus without", change, "worst_change"),
             y="method",
             note="effect",
             caption="Below zero is better. The worst group is found afresh after each fix, among "

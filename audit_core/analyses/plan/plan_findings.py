@@ -112,14 +112,16 @@ def shares(
             title = dataset.population_matches[column].title
             aim = f"To match {title} by {column},"
         elif total > _NEARLY_EVEN * now:
-            aim = f"With no --population given for {column}, the aim is even shares:"
+            aim = f"To even out {column}, which has no --population to match,"
         else:
             continue
         text = f"{aim} add {_largest(need.more)}."
         if batch := first_batch(need, dataset, people):
+            behind = sorted(filter(batch.__getitem__, batch), key=lambda group: -batch[group])
+            whom = listed([f"{group.mention} (add {batch[group]:,})" for group in behind])
             text = (
-                f"{aim} start with a batch of {sum(batch.values()):,} for those furthest behind, "
-                f"and add {_largest(batch)}. The full shares would take {wording.people(total)}."
+                f"{aim} start with a batch of {sum(batch.values()):,} for those furthest behind: "
+                f"{whom}. Going all the way would take {total:,} more people."
             )
         elif not total:
             text = f"By {column}, the data already matches {title}."
@@ -148,7 +150,7 @@ def thin(more: Mapping[Group, int], people: Mapping[Group, int]) -> Iterator[Fin
         subject = f"Also, {subject}" if single else subject
         sentences.append(
             f"{subject} under {SMALL_GROUP} people"
-            + (f", {empty:,} of them nobody" if empty else "")
+            + (f" ({empty:,} with nobody at all)" if empty else "")
             + f". Start with {listed([f'{g.name} (add {crossed[g]})' for g in first])}."
         )
     if sentences:

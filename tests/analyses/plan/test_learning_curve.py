@@ -58,3 +58,13 @@ def test_people_in_training_are_whole():
     outlook, points = overall_outlook(people_table((61,)))
     assert outlook["training_people"] == 49  # four fifths of 61 are 48.8
     assert list(points["training_people"]) == [5, 10, 17, 29, 49, 69, 98, 138, 195]
+
+
+def test_nobody_is_told_to_collect_the_group_that_already_fares_best():
+    frame = people_table((60, 60), width=60)
+    # Site a's features say nothing, so it errs half of the time and only b can gain.
+    frame.loc[frame["site"] == "a", frame.filter(like="x").columns] = 0.0
+    findings = analyse(frame, "learning-curve").evidence.findings
+    (found,) = [each for each in findings if each.code == "more_people_help_group"]
+    assert found.text.startswith("More people of site = b would help a group that already")
+    assert found.severity == "info"

@@ -195,7 +195,7 @@ def test_a_match_that_would_double_the_data_says_whom_to_start_with():
     # c's 30 are 5% of 600. With 100 more, a and b share 170 as 60 to 35: 107 and 63.
     assert collect(section, "match the population") == {"a": 300, "b": 200}
     assert first_chart(section) == {"site = b": 53, "site = a": 47}
-    for words in ("a batch of 100 ", "add 53 to b and 47 to a.", "take 500 people", "because c is"):
+    for words in ("a batch of 100 ", "b (add 53) and a (add 47).", "take 500 more", "because c is"):
         assert words in section.evidence.answer
 
 
@@ -217,7 +217,7 @@ def test_sentences_name_a_column_of_codes_once():
     frame = pd.DataFrame({"race": [1] * 900 + [2] * 60 + [3] * 40})
     audit = run_audit(frame, AuditConfig(groups=["race"], analyses=["plan"]))
     said = {finding.code: finding.text for finding in audit.findings}
-    assert "add 60 to group 3 and 40 to group 2." in said["collect_for_shares"]
+    assert "group 3 (add 60) and group 2 (add 40)." in said["collect_for_shares"]
     assert [said[code].count("race") for code in ("imbalance", "collect_for_shares")] == [1, 1]
 
 
