@@ -37,6 +37,7 @@ from audit_core.report.plot.marks import (
     Tick,
 )
 from audit_core.report.plot.scales import wrapped
+from audit_core.report.svg_shapes import text_width
 from audit_core.results.blocks import Chart
 
 PLOT_CONFIG = {
@@ -47,6 +48,7 @@ PLOT_CONFIG = {
 }
 _CLEAR = "rgba(0,0,0,0)"
 _PHONE_CHARACTERS = 44
+_WIDEST_GUESS = 110  # pixels
 _MOST_WRITTEN_COLUMNS = 20
 _STRONGEST_CELL = 0.7  # so that the page's own ink can be read on every cell
 
@@ -55,7 +57,10 @@ Tint = Callable[[str], str]
 
 def figure(chart: Chart, frame: pd.DataFrame, colours: Colours, dark: bool = False) -> go.Figure:
     """One view of a chart, without its title. It sets its own height and suits any width."""
-    plot = lay_out(chart, frame, colours, Room())
+    return paint(lay_out(chart, frame, colours, Room()), dark)
+
+
+def paint(plot: Plot, dark: bool = False) -> go.Figure:
     tint: Tint = ON_DARK.__getitem__ if dark else str
     traces = [_trace(mark, plot.x, tint) for mark in plot.marks]
     traces += [_legend_trace(index, entry, tint) for index, entry in enumerate(plot.legend)]
@@ -75,6 +80,11 @@ def _layout(plot: Plot, tint: Tint) -> dict[str, Any]:
     longest = max((len(line) for tick in plot.x.ticks for line in tick.lines), default=0)
     slanted = plot.x.categorical and longest * len(plot.x.ticks) > _PHONE_CHARACTERS
     bottom = 58 + (4 * longest if slanted else 0) + LINE_HEIGHT * len(remark)
+    # Plotly draws the whole chart again each time that it has to widen a margin.
+    title = wrapped(plot.y.title, _PHONE_CHARACTERS) if plot.y.title else ()
+    edge = 12 if plot.legend or plot.cells else 8  # what Plotly keeps clear
+    left = _margin(plot.y.ticks, edge + 11 + (2 + LINE_HEIGHT * len(title) if title else 0))
+    right = _margin(plot.notes, edge + 14) if plot.notes else 16
     x = _axis(plot.x, tint, remark)
     y = _axis(plot.y, tint)
     if plot.cells:
@@ -82,7 +92,7 @@ def _layout(plot: Plot, tint: Tint) -> dict[str, Any]:
     layout = {
         "template": {},
         "height": plot.height + top + bottom,
-        "margin": {"l": 8, "r": 16, "t": top, "b": bottom},
+        "margin": {"l": left, "r": right, "t": top, "b": bottom},
         "font": {"size": 12, "color": tint(INK), "family": "system-ui, sans-serif"},
         "paper_bgcolor": _CLEAR,
         "plot_bgcolor": _CLEAR,
@@ -102,6 +112,12 @@ def _layout(plot: Plot, tint: Tint) -> dict[str, Any]:
         notes = _axis(Scale("", plot.y.start, plot.y.end, plot.notes), tint)
         layout["yaxis2"] = notes | {"overlaying": "y", "side": "right", "showgrid": False}
     return layout
+
+
+def _margin(ticks: Sequence[Tick], padding: int) -> int:
+    """A guess on the wide side. Long names are left to Plotly: a phone has no room to spare."""
+    widths = (text_width(line) for tick in ticks for line in (*tick.lines, tick.detail))
+    return min(math.ceil(max(widths, default=0)) + padding, _WIDEST_GUESS)
 
 
 def _axis(scale: Scale, tint: Tint, remark: Sequence[str] = ()) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
 
@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from audit_core.config import AuditConfig
+from audit_core.group import Group
 from audit_core.measures.metrics import METRICS, Metric
 from audit_core.report import outcome
 from audit_core.report.cells import sentence_case
@@ -34,6 +35,7 @@ from audit_core.report.views import (
     shared_blocks,
     view_title,
     views,
+    worse_off,
     worst_first,
 )
 from audit_core.results import wording
@@ -107,7 +109,7 @@ def _page(result: Result, address: str) -> str:
     environment.filters |= {f.__name__: f for f in (sentence_case, wording.counted, wording.listed)}
     fitness, counts = release(result), outcome.verdict_counts(result)
     main, further = _divided(result.findings, [c.text for c in fitness.checks] if fitness else [])
-    colours = group_colours(result)
+    colours, worse = group_colours(result), worse_off(result.tables.get("gaps"))
     anchors = {section.name: f"evidence-{n}" for n, section in enumerate(result.sections, 1)}
     parts = {
         title: [s for s in result.sections if s.page == page] for page, title in _PARTS.items()
@@ -119,7 +121,7 @@ def _page(result: Result, address: str) -> str:
         anchors=anchors,
         titles={section.name: section.title for section in result.sections},
         parts={title: sections for title, sections in parts.items() if sections},
-        exhibits=lambda section: _exhibits(section, result, colours),
+        exhibits=lambda section: _exhibits(section, result, colours, worse),
         outcome=outcome.outcome(result),
         counts=counts,
         judged=any(counts.values()),
@@ -169,14 +171,16 @@ def _metrics(result: Result) -> list[Metric]:
     return [METRICS[name] for name in dict.fromkeys(names) if name in METRICS]
 
 
-def _exhibits(section: Section, result: Result, colours: Colours) -> Iterator[_Exhibit]:
+def _exhibits(
+    section: Section, result: Result, colours: Colours, worse: frozenset[Group]
+) -> Iterator[_Exhibit]:
     for block in shared_blocks(section):
         if not isinstance(block, Chart | Table):
             yield _Exhibit(block, [])
         elif found := worst_first(views(block, result.shared_tables), result.tables.get("gaps")):
             first = found[:MOST_VIEWS]
             if isinstance(block, Chart):
-                drawings = [_drawing(block, *view, colours) for view in first]
+                drawings = [_drawing(block, *view, colours, worse) for view in first]
                 yield _Exhibit(block, drawings, len(found), _unfolded(block, first))
             else:
                 yield _Exhibit(block, [_listing(block, *view) for view in first], len(found))
@@ -191,10 +195,15 @@ def _unfolded(chart: Chart, found: Views) -> int:
 
 
 def _drawing(
-    chart: Chart, label: dict[str, str], frame: pd.DataFrame, colours: Colours
+    chart: Chart,
+    label: dict[str, str],
+    frame: pd.DataFrame,
+    colours: Colours,
+    worse: frozenset[Group],
 ) -> _Drawing:
     def draw(width: int, room: Room) -> Markup:
-        return Markup(to_svg(lay_out(chart, frame, colours, room), width, full_title(chart, label)))
+        plot = lay_out(chart, frame, colours, replace(room, worse_off=worse))
+        return Markup(to_svg(plot, width, full_title(chart, label)))
 
     wide = draw(*_WIDE)
     small = f'viewBox="0 0 {NARROW} ' in wide[:100]

@@ -102,10 +102,8 @@ def worst_first(found: Views, gaps: pd.DataFrame | None) -> Views:
     own = has_gap(found.table)
     flagged = {EVERYONE_NAME}
     if gaps is not None and len(gaps):
-        proved = gaps[has_gap(gaps)]
-        worse = proved[proved["worse"].isin([True])] if "worse" in proved else proved
-        flagged |= {group.name for group in worse["group"]}
-        flagged |= {group.attribute for group in proved["group"]}
+        flagged |= {group.name for group in worse_off(gaps)}
+        flagged |= {group.attribute for group in gaps["group"][has_gap(gaps)]}
 
     def rank(view: int) -> tuple[bool, bool, bool]:
         label = found.labels[view]
@@ -115,6 +113,14 @@ def worst_first(found: Views, gaps: pd.DataFrame | None) -> Views:
 
     order = sorted(range(len(found)), key=rank)
     return Views([found.labels[i] for i in order], [found.rows[i] for i in order], found.table)
+
+
+def worse_off(gaps: pd.DataFrame | None) -> frozenset[Group]:
+    """The groups on the wrong side of a gap, in any measure."""
+    if gaps is None or gaps.empty:
+        return frozenset()
+    worse = gaps["worse"].isin([True]).to_numpy() if "worse" in gaps else True
+    return frozenset(gaps["group"].to_numpy()[has_gap(gaps) & worse])
 
 
 def is_crossed(label: Mapping[str, str]) -> bool:

@@ -1,7 +1,6 @@
 """A page of evidence: its sections in order, with the optional ones offered on demand."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -32,6 +31,7 @@ INPUTS: dict[str, dict[str, float]] = {
     "bayes": {"prior_mean": 0.01, "prior_sd": 0.01, "prior_spread": 0.01},
     "plan": {"budget": 10, "target_error": 0.01},
 }
+_QUICK_SECONDS = 0.4  # work that ends sooner needs no progress bar
 _LONG_PAGE = 3  # sections
 _PAGES_WITH_RESULTS = {analysis.page for analysis in ANALYSES if not analysis.optional}
 _ORDER = {analysis.name: place for place, analysis in enumerate(ANALYSES)}
@@ -59,7 +59,8 @@ def draw(workspace: Workspace, audit: Audit, page: Page, otherwise: str = "") ->
         text.contents({_anchor(name): title for name, title in titles.items()})
     for name in ordered:
         if len(offered) > 1 and name == offered[0]:
-            _offer_all(workspace, audit, offered, "all" if offered == shown else "the other")
+            which = "all" if offered == shown else "the other"
+            _run_button(workspace, audit, offered, f"Run {which} {len(offered)} analyses")
         with st.container(key=f"section-{name}" if name in _ORDER else None):
             text.heading(titles[name], anchor=_anchor(name))
             _section(workspace, audit, name, made.get(name))
@@ -104,39 +105,36 @@ def _offer(workspace: Workspace, audit: Audit, name: str, label: str) -> None:
     assert workspace.audited is not None
     settings = workspace.audited.settings
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        inputs = {
-            field: st.number_input(
-                value=settings.get(field),
-                step=step,
-                format="%d" if isinstance(step, int) else "%g",
-                placeholder=SETTINGS[field].empty,
-                key=f"input-{field}",
-                width=200,
-                **worded(field),
-            )
-            for field, step in INPUTS.get(name, {}).items()
-            if audit.config["task"] in SETTINGS[field].tasks
-        }
-        _run_button(workspace, audit, [name], label, inputs)
+        for field, step in INPUTS.get(name, {}).items():
+            if audit.config["task"] in SETTINGS[field].tasks:
+                st.number_input(
+                    value=settings.get(field),
+                    step=step,
+                    format="%d" if isinstance(step, int) else "%g",
+                    placeholder=SETTINGS[field].empty,
+                    key=f"input-{field}",
+                    width=200,
+                    **worded(field),
+                )
+        _run_button(workspace, audit, [name], label)
 
 
-def _offer_all(workspace: Workspace, audit: Audit, names: list[str], which: str) -> None:
-    keys = {field: f"input-{field}" for name in names for field in INPUTS.get(name, ())}
-    typed = {field: st.session_state[key] for field, key in keys.items() if key in st.session_state}
-    _run_button(workspace, audit, names, f"Run {which} {len(names)} analyses", typed)
-
-
-def _run_button(
-    workspace: Workspace, audit: Audit, names: list[str], label: str, inputs: dict[str, Any]
-) -> None:
-    clicked = st.button(
+def _run_button(workspace: Workspace, audit: Audit, names: list[str], label: str) -> None:
+    st.button(
         label,
         key=f"run-{'-'.join(names)}",
         type="primary" if len(names) > 1 else "secondary",
         icon=":material/play_arrow:",
         disabled=workspace.pending is not None,
+        on_click=_start,
+        args=(workspace, audit, names),
     )
-    if clicked:
-        work = partial(audit.with_analyses, names, **inputs)
-        workspace.start_follow_up(work, host.tab_watcher(), analyses=names, **inputs)
-        st.rerun()
+
+
+def _start(workspace: Workspace, audit: Audit, names: list[str]) -> None:
+    """As a callback it precedes the page, which a quick analysis then costs only one drawing."""
+    keys = {field: f"input-{field}" for name in names for field in INPUTS.get(name, ())}
+    typed = {field: st.session_state[key] for field, key in keys.items() if key in st.session_state}
+    work = partial(audit.with_analyses, names, **typed)
+    workspace.start_follow_up(work, host.tab_watcher(), analyses=names, **typed)
+    workspace.wait(_QUICK_SECONDS)

@@ -1,6 +1,7 @@
 """Draw a result's sections: the answer, then charts, then the tables behind them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
@@ -9,9 +10,11 @@ from streamlit.delta_generator import DeltaGenerator
 from audit_core.analyses.registry import ANALYSES
 from audit_core.audit import Audit
 from audit_core.report.cells import heading
-from audit_core.report.charts import PLOT_CONFIG, figure
+from audit_core.report.charts import PLOT_CONFIG, paint
 from audit_core.report.colours import group_colours
-from audit_core.report.views import Views, display_frame, view_title, views, worst_first
+from audit_core.report.plot import lay_out
+from audit_core.report.plot.marks import Room
+from audit_core.report.views import Views, display_frame, view_title, views, worse_off, worst_first
 from audit_core.report.workbook import to_csv
 from audit_core.results.blocks import Chart, Stat, Stats, Table, TableView, Text
 from audit_core.results.section import Section
@@ -20,6 +23,8 @@ from pages._ui import faults, findings, login, text
 from pages._ui.workspace import Workspace
 
 _SHOWN_ROWS = 1000
+_READABLE, _CROWDED = Room(categories=40), Room(series=250, kept_series=250)
+_REST_HELP = "Up to 250 are drawn. The Report page has every table in full."
 _ALWAYS_RUN = {analysis.name for analysis in ANALYSES if not analysis.optional}
 _PICKER_LABELS = {"attribute": "Group by", "metric": "Measure"}
 
@@ -70,7 +75,16 @@ def stats(items: Sequence[Stat]) -> None:
 
 def chart(workspace: Workspace, audit: Audit, block: Chart, frame: pd.DataFrame, key: str) -> None:
     colours = workspace.audit_memo.get("colours", lambda: group_colours(audit))
-    drawn = figure(block, frame, colours, dark=st.context.theme.type == "dark")
+    worse = workspace.audit_memo.get("worse off", lambda: worse_off(audit.tables.get("gaps")))
+    plot = lay_out(block, frame, colours, replace(_READABLE, worse_off=worse))
+    if plot.omission:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if st.toggle("Draw the rest", key=f"rest-{key}", help=_REST_HELP):
+                plot = lay_out(block, frame, colours, replace(_CROWDED, worse_off=worse))
+            if plot.omission:
+                text.paragraph(plot.omission, "caption")
+        plot = replace(plot, remark=plot.remark.removeprefix(plot.omission).strip())
+    drawn = paint(plot, dark=st.context.theme.type == "dark")
     st.plotly_chart(drawn, theme=None, config=PLOT_CONFIG, key=f"chart-{key}", alt=block.title)
 
 

@@ -1,6 +1,7 @@
 """One user's files, settings and results. They live in that user's session and nowhere else."""
 
 from collections.abc import Callable, Mapping, Sequence
+from concurrent import futures
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar, cast
@@ -147,6 +148,10 @@ class Workspace:
         """Build on the results, as `with_analyses` and `at_threshold` do with `changes`."""
         assert self.audit is not None
         self._start(Pending(Job(partial(follow_up, self.audit, work, changes), watched), None))
+
+    def wait(self, seconds: float) -> None:
+        if self.pending is not None:
+            futures.wait([self.pending.job.future], seconds)
 
     def cancel(self) -> None:
         if self.pending is not None:

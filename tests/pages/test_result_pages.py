@@ -5,10 +5,11 @@ import pytest
 from audit_core.data.examples import EXAMPLES
 from audit_core.report.json_result import to_json
 from audit_core.report.outcome import outcome
-from pages._ui import sections
+from pages._ui import evidence, sections
 from pages._ui.threshold_slider import stop_labels
 from tests.pages.tables import csv, features, scores
 from tests.pages.visits import RESULT_PAGES, Visit
+from tests.report.builders import guesses
 
 
 @pytest.fixture
@@ -102,6 +103,34 @@ def test_an_analysis_runs_on_demand_with_its_inputs_and_one_that_cannot_says_why
     assert "plan" in audit.tables
     assert scored.workspace.get("budget") == 50
     assert not scored.workspace.outdated
+
+
+def test_a_quick_analysis_draws_its_page_once(scored, monkeypatch):
+    scored.go("plan")
+    drawn, draw = [], evidence.draw
+    monkeypatch.setattr(evidence, "_QUICK_SECONDS", 120)
+    monkeypatch.setattr(evidence, "draw", lambda *given: drawn.append(given[1]) or draw(*given))
+    scored.app.button(key="run-plan").click().run()
+    assert ["plan" in audit.tables for audit in drawn] == [True]
+
+
+def test_a_crowded_chart_says_what_it_leaves_out_and_draws_the_rest_on_request():
+    table = guesses({f"s{n}": n % 5 for n in range(50)}, people=10)
+    visit = Visit().upload("table", csv("t.csv", table)).set(groups=["site"]).press("Run audit")
+
+    def rows():
+        spec = json.loads(visit.app.get("plotly_chart")[0].proto.spec)
+        return len(spec["layout"]["yaxis"]["tickvals"])
+
+    assert "Only 40 of 50 are drawn" in visit.go("balance").words
+    assert rows() == 40
+    visit.app.toggle[0].set_value(True).run()
+    assert "Only 40 of 50 are drawn" not in visit.words
+    assert rows() == 50
+
+
+def test_a_chart_that_fits_has_no_switch(scored):
+    assert not scored.go("errors").app.toggle
 
 
 def test_running_all_analyses_takes_the_inputs_that_were_typed(scored):

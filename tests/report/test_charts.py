@@ -8,8 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit_core.report.charts import figure
+from audit_core.report.charts import figure, paint
 from audit_core.report.images import chart_image, chart_images, to_zip
+from audit_core.report.plot import lay_out
+from audit_core.report.plot.marks import Room
 from audit_core.results.blocks import Axis, Chart
 from tests.report.builders import MARKUP, chart_of, figure_page, frame_for, markup_audit
 
@@ -26,6 +28,13 @@ def test_two_hundred_groups_stay_under_a_megabyte(kind):
     frame = frame_for(kind, [f"the site with the long name {n}" for n in range(200)], steps=100)
     assert len(figure(chart_of(kind), frame, {}, dark=True).to_json()) < 1_000_000
     assert len(chart_image(chart_of(kind), frame, {})) < 1_000_000
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_chart_with_the_rest_drawn_stays_under_a_megabyte(kind):
+    frame = frame_for(kind, [f"the site with the long name {n}" for n in range(260)], steps=100)
+    plot = lay_out(chart_of(kind), frame, {}, Room(series=250, kept_series=250))
+    assert len(paint(plot).to_json()) < 1_000_000
 
 
 @pytest.mark.filterwarnings("error")
@@ -88,4 +97,16 @@ def test_the_values_beside_two_series_of_dots_stay_inside_the_figure(chromium):
     for value in page.locator(".y2tick text").all():
         box = value.bounding_box()
         assert box["x"] + box["width"] <= drawing["x"] + drawing["width"]
+    page.close()
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("kind", ["dots", "bars", "lines", "heatmap"])
+def test_short_names_fit_the_margins_so_that_plotly_draws_only_once(chromium, kind):
+    drawn = figure(chart_of(kind), frame_for(kind, ["female", "male"]), {})
+    page = chromium.new_page(viewport={"width": 900, "height": 700})
+    page.set_content(figure_page([drawn]))
+    page.wait_for_selector(".ytick")
+    used = page.evaluate("document.querySelector('.js-plotly-plot')._fullLayout._size")
+    assert (used["l"], used["r"]) == (drawn.layout.margin.l, drawn.layout.margin.r)
     page.close()

@@ -114,9 +114,10 @@ def _makeup_blocks(dataset: Dataset, folds: Folds, labels: pd.DataFrame) -> Iter
         where={"repeat": (1,)},
         columns={"fold": "count", "group": "text", "people": "count", "rows": "count"},
     )
-    yield _makeup_chart(
-        "Labels in each test fold", "folds_labels", "label", "rows", labels["label"].nunique()
-    )
+    classes = labels["label"].nunique()
+    yield _makeup_chart("Labels in each test fold", "folds_labels", "label", "rows", classes)
+    if classes > _MOST_COLOURS:
+        yield Table(title="The rows of each label in each fold", table="folds_labels")
 
 
 def _makeup_chart(title: str, table: str, category: str, count: str, categories: int) -> Chart:

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from audit_core.arrays import Bools, Floats
+from audit_core.group import EVERYONE
 from audit_core.report.cells import column_words, distinct, labels
-from audit_core.report.colours import Colours
+from audit_core.report.colours import INK, Colours
+from audit_core.report.plot.crowds import fitting_series
 from audit_core.report.plot.marks import Band, Dots, LegendEntry, Line, Lines, Mark, Plot, Room
 from audit_core.report.plot.scales import Ruler, categories, ruler, shortened
 from audit_core.report.plot.series import (
@@ -38,7 +40,11 @@ _CROWD = 300
 
 
 def curves(chart: Chart, frame: pd.DataFrame, colours: Colours, room: Room) -> Plot:
-    frame, remarks = _thinned(chart, _cropped(chart, frame), room.categories)
+    frame, omission = fitting_series(chart, frame, room)
+    if omission:
+        # Among so many groups each colour has come round many times, and so names none.
+        colours = {EVERYONE: INK}
+    frame, remarks = _thinned(chart, _cropped(chart, frame))
     series, bounds = split_series(chart, frame, colours, room), limits(chart, frame)
     if bounds and chart.kind == "lines":
         bounds, remark = _legible_bands(chart, frame, series, bounds)
@@ -79,7 +85,10 @@ def curves(chart: Chart, frame: pd.DataFrame, colours: Colours, room: Room) -> P
         for one in series
         if one.index is not None
     ]
-    return Plot(across.scale, up.scale, _HEIGHT, marks, legend=legend, remark=" ".join(remarks))
+    remark = " ".join([omission, *remarks]).strip()
+    return Plot(
+        across.scale, up.scale, _HEIGHT, marks, legend=legend, remark=remark, omission=omission
+    )
 
 
 def _legible_bands(
@@ -118,13 +127,10 @@ def _cropped(chart: Chart, frame: pd.DataFrame) -> pd.DataFrame:
     return frame[kept] if kept.sum() > 2 else frame
 
 
-def _thinned(chart: Chart, frame: pd.DataFrame, most: int) -> tuple[pd.DataFrame, list[str]]:
-    """Evenly spaced rows of the first series, with each one's last row and its marked rows."""
+def _thinned(chart: Chart, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Evenly spaced rows of each series, with its last row and its marked rows."""
     remarks = []
     codes = distinct(frame[chart.series])[0] if chart.series else np.zeros(len(frame), dtype=int)
-    if (count := codes.max(initial=0) + 1) > most:
-        remarks.append(f"Only the first {most} of {count:,} are drawn.")
-        frame, codes = frame[codes < most], codes[codes < most]
     if len(frame) > _MOST_POINTS[chart.kind]:
         place = pd.Series(codes).groupby(codes).cumcount().to_numpy()
         kept = place % math.ceil(len(frame) / _MOST_POINTS[chart.kind]) == 0

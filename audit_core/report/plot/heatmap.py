@@ -5,6 +5,7 @@ import pandas as pd
 
 from audit_core.arrays import Floats
 from audit_core.report.cells import distinct, labels
+from audit_core.report.plot.crowds import fitting_cells
 from audit_core.report.plot.marks import LINE_HEIGHT, Cells, Lines, Plot, Room, Tick
 from audit_core.report.plot.scales import axis_name, categories, ruler
 from audit_core.report.plot.series import hovers
@@ -12,7 +13,6 @@ from audit_core.report.views import numbers
 from audit_core.results.blocks import Axis, Chart
 from audit_core.results.wording import formatted
 
-_MOST_SIDE = 200
 _MOST_DESCRIBED = 1700  # cells with text of their own
 _FEW_COLUMNS = 6  # their figures can be read at any width, so the colours need no key
 _TALLEST = 900
@@ -20,14 +20,10 @@ _TALLEST = 900
 
 def heatmap(chart: Chart, frame: pd.DataFrame, room: Room) -> Plot:
     measure = chart.value or Axis(column=chart.x.column)
+    frame, omission = fitting_cells(chart, frame, measure, room)
     column, across = distinct(frame[chart.x.column])
     row, down = distinct(frame[chart.y.column])
-    remark = f"{axis_name(measure)} in each cell."
-    if max(len(across), len(down)) > _MOST_SIDE:
-        remark += f" Only the first {_MOST_SIDE} rows and columns are drawn."
-        kept = (column < _MOST_SIDE) & (row < _MOST_SIDE)
-        frame, column, row = frame[kept], column[kept], row[kept]
-        across, down = across[:_MOST_SIDE], down[:_MOST_SIDE]
+    remark = f"{omission} {axis_name(measure)} in each cell.".strip()
 
     values = np.full((len(down), len(across)), np.nan)
     values[row, column] = numbers(frame[measure.column])
@@ -54,7 +50,8 @@ def heatmap(chart: Chart, frame: pd.DataFrame, room: Room) -> Plot:
     if texts and len(across) <= _FEW_COLUMNS:
         key = []
     height = min(row_height * max(len(down), 1), _TALLEST)
-    return Plot(x, y, height, cells=Cells(strength, values, key, texts, hover), remark=remark)
+    cells = Cells(strength, values, key, texts, hover)
+    return Plot(x, y, height, cells=cells, remark=remark, omission=omission)
 
 
 def _cell_text(value: float, measure: Axis) -> str:

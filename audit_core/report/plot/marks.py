@@ -1,6 +1,6 @@
 """A chart that is ready to paint. Positions are on linear axes, and all text is literal."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -30,7 +30,10 @@ class Room:
     """How much a chart may hold."""
 
     label_width: int = 22  # characters on a line of a category's name
-    categories: int = 200
+    categories: int = 250  # rows, or either side of a heat map
+    series: int = 16  # lines, or colours of a stacked bar
+    kept_series: int = 10  # of more than that: few enough for a colour each
+    worse_off: frozenset[Hashable] = frozenset()  # the groups that are the last to be left out
 
     @property
     def note_width(self) -> int:
@@ -124,3 +127,4 @@ class Plot:
     notes: Sequence[Tick] = ()  # words down the right-hand side
     legend: Sequence[LegendEntry] = ()
     remark: str = ""  # what the colours mean, or what was left out
+    omission: str = ""  # the start of `remark`, when more room would show more

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Floats, Ints
+from audit_core.arrays import Bools, Floats, Ints
 from audit_core.report.cells import distinct, heading, labels, verdict_words
-from audit_core.report.colours import INK, PALETTE, RULE, Colours
+from audit_core.report.colours import INK, MUTED, PALETTE, RULE, Colours
+from audit_core.report.plot.crowds import fitting_rows, minor_parts
 from audit_core.report.plot.marks import (
     LINE_HEIGHT,
     Bars,
@@ -33,11 +34,10 @@ from audit_core.report.plot.series import (
     split_series,
     too_few,
 )
-from audit_core.report.views import has_gap, numbers
+from audit_core.report.views import numbers
 from audit_core.results import wording
 from audit_core.results.blocks import Chart
 
-_MOST_MARKS = 2500
 _MOST_LANES = 8
 _FEW_ROWS = 6  # more get a rule between them
 _LANES_SHARE = 0.8  # of a row's height
@@ -46,11 +46,16 @@ _ARROWS: tuple[Symbol, Symbol] = ("triangle-left", "triangle-right")
 
 
 def rows(chart: Chart, frame: pd.DataFrame, colours: Colours, room: Room) -> Plot:
-    frame, remark = _fitted(chart, frame, room.categories)
+    frame, omission = fitting_rows(chart, frame, room)
     if chart.series == chart.y.column:
         chart = chart.model_copy(update={"series": None})  # the axis already names them
     row, values = distinct(frame[chart.y.column])
-    series = split_series(chart, frame, colours, room)
+    minor, greyed = minor_parts(chart, frame, room)
+    if greyed:
+        order = np.argsort(minor, kind="stable")
+        frame, row, minor = frame.take(order), row[order], minor[order]
+    remark = omission = f"{omission} {greyed}".strip()
+    series = _series(chart, frame, minor, colours, room)
     y, lanes = _lanes(row, series, side_by_side=chart.kind != "stacked")
     names, details = labels(values, chart.y.column), _people(chart, frame, row, len(values))
     axis = categories(chart.y, names, room.label_width, down=True, details=details)
@@ -98,7 +103,9 @@ def rows(chart: Chart, frame: pd.DataFrame, colours: Colours, room: Room) -> Plo
 
     side = _side_notes(chart, y, value, notes, room, lanes)
     height = _row_height(axis.ticks, side, lanes) * max(len(values), 1)
-    return Plot(x.scale, axis, height, marks, notes=side, legend=legend, remark=remark)
+    return Plot(
+        x.scale, axis, height, marks, notes=side, legend=legend, remark=remark, omission=omission
+    )
 
 
 def _bases(value: Floats, row: Ints) -> Floats:
@@ -125,18 +132,14 @@ def _row_height(names: Sequence[Tick], notes: Sequence[Tick], lanes: int) -> int
     return max(name + 9, round(lanes * note / _LANES_SHARE) if lanes > 1 else note + 12, 28)
 
 
-def _fitted(chart: Chart, frame: pd.DataFrame, most: int) -> tuple[pd.DataFrame, str]:
-    """The first categories, when there are too many. Those with a gap are the last to go."""
-    row, values = distinct(frame[chart.y.column])
-    most = min(most, max(1, _MOST_MARKS * len(values) // max(len(frame), 1)))
-    if len(values) <= most:
-        return frame, ""
-    urgent = np.bincount(row, has_gap(frame)) > 0
-    order = ", gaps first" if urgent.any() else ""
-    urgent[0] = True
-    kept = np.argsort(~urgent, kind="stable")[:most]
-    remark = f"Only {most} of {len(values):,} are drawn{order}."
-    return frame[np.isin(row, kept)].head(_MOST_MARKS), remark
+def _series(
+    chart: Chart, frame: pd.DataFrame, minor: Bools, colours: Colours, room: Room
+) -> list[Series]:
+    """The minor parts, which come last in the frame, share one grey."""
+    if not minor.any():
+        return split_series(chart, frame, colours, room)
+    major = split_series(chart, frame[~minor], {}, room)
+    return [*major, Series(len(major), "the others", MUTED, np.flatnonzero(minor))]
 
 
 def _lanes(row: Ints, series: list[Series], side_by_side: bool) -> tuple[Floats, int]:
