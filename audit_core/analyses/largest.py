@@ -34,4 +34,4 @@ def largest_groups(sizes: Iterable[tuple[Group, float]], most: int) -> set[Group
 def limit_note(partitions: Iterable[Partition], most: int) -> str:
     """The end of a caption, where some attribute has more groups than are drawn."""
     cut = any(len(partition.groups) > most for partition in partitions)
-    return f" At most the {most} largest groups of an attribute are drawn." * cut
+    return f" At most the {most} largest groups of an attribute are drawn." if cut else ""

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
 from audit_core.report.colours import (
@@ -16,11 +15,9 @@ from audit_core.report.colours import (
     ON_DARK,
     PAPER,
     RULE,
-    Colours,
     blend,
 )
 from audit_core.report.literal import chart_text
-from audit_core.report.plot import lay_out
 from audit_core.report.plot.marks import (
     BAND_OPACITY,
     FAINTEST_CELL,
@@ -32,13 +29,11 @@ from audit_core.report.plot.marks import (
     Line,
     Mark,
     Plot,
-    Room,
     Scale,
     Tick,
 )
 from audit_core.report.plot.scales import wrapped
 from audit_core.report.svg_shapes import text_width
-from audit_core.results.blocks import Chart
 
 PLOT_CONFIG = {
     "displayModeBar": False,
@@ -55,12 +50,8 @@ _STRONGEST_CELL = 0.7  # so that the page's own ink can be read on every cell
 Tint = Callable[[str], str]
 
 
-def figure(chart: Chart, frame: pd.DataFrame, colours: Colours, dark: bool = False) -> go.Figure:
-    """One view of a chart, without its title. It sets its own height and suits any width."""
-    return paint(lay_out(chart, frame, colours, Room()), dark)
-
-
 def paint(plot: Plot, dark: bool = False) -> go.Figure:
+    """Without a title. It sets its own height and suits any width."""
     tint: Tint = ON_DARK.__getitem__ if dark else str
     traces = [_trace(mark, plot.x, tint) for mark in plot.marks]
     traces += [_legend_trace(index, entry, tint) for index, entry in enumerate(plot.legend)]

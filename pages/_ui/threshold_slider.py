@@ -1,5 +1,6 @@
 """A slider that moves every group's errors at once, read from the table `threshold_curve`."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
@@ -68,6 +69,11 @@ def draw(workspace: Workspace, audit: Audit) -> None:
 
 def stop_labels(stops: list[float]) -> dict[float, str]:
     """The slider tells its stops apart by their labels, so near neighbours get more digits."""
+    # A stop that accepts nothing lies a hair beyond the most extreme score.
+    for side, (outer, *inner) in (("above", stops[::-1]), ("below", stops)):
+        if inner and math.nextafter(inner[0], outer) == outer:
+            named = stop_labels(sorted(inner))
+            return named | {outer: f"{side} {named[inner[0]]}"}
     labels: dict[float, str] = {}
     for digits in range(17, 3, -1):
         written = {stop: f"{stop:.{digits}g}" for stop in stops}

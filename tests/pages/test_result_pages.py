@@ -1,4 +1,5 @@
 import json
+import math
 
 import pytest
 
@@ -171,6 +172,16 @@ def test_the_command_that_repeats_an_audit_does_not_list_default_features():
 def test_the_sliders_stops_have_just_the_digits_that_tell_them_apart():
     labels = stop_labels([1 / 3, 0.999, 1000 / 1001])
     assert list(labels.values()) == ["0.3333", "0.999", "0.999001"]
+
+
+def test_a_stop_just_beyond_the_scores_is_named_in_words():
+    low, high = math.nextafter(1 / 3, 0), math.nextafter(2 / 3, 1)
+    assert stop_labels([low, 1 / 3, 2 / 3, high]) == {
+        low: "below 0.3333",
+        1 / 3: "0.3333",
+        2 / 3: "0.6667",
+        high: "above 0.6667",
+    }
 
 
 def test_the_slider_moves_the_errors_and_its_threshold_can_be_adopted(scored):

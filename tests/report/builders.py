@@ -5,6 +5,9 @@ import pandas as pd
 
 from audit_core import AuditConfig, run_audit
 from audit_core.group import EVERYONE, Group
+from audit_core.report.charts import paint
+from audit_core.report.plot import lay_out
+from audit_core.report.plot.marks import Room
 from audit_core.results.blocks import Axis, Chart
 from audit_core.results.result import Result
 from audit_core.results.section import Evidence, Section
@@ -86,7 +89,11 @@ def figure_page(figures, background="white"):
     from audit_core.report.charts import PLOT_CONFIG
 
     parts = [
-        figure.to_html(full_html=False, include_plotlyjs=not place, config=PLOT_CONFIG)
-        for place, figure in enumerate(figures)
+        drawn.to_html(full_html=False, include_plotlyjs=not place, config=PLOT_CONFIG)
+        for place, drawn in enumerate(figures)
     ]
     return f'<meta charset="utf-8"><body style="background:{background}">{"".join(parts)}'
+
+
+def figure(chart, frame, colours, dark=False):
+    return paint(lay_out(chart, frame, colours, Room()), dark)

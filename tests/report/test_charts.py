@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit_core.report.charts import figure, paint
+from audit_core.report.charts import paint
 from audit_core.report.images import chart_image, chart_images, to_zip
 from audit_core.report.plot import lay_out
 from audit_core.report.plot.marks import Room
 from audit_core.results.blocks import Axis, Chart
-from tests.report.builders import MARKUP, chart_of, figure_page, frame_for, markup_audit
+from tests.report.builders import MARKUP, chart_of, figure, figure_page, frame_for, markup_audit
 
 KINDS = get_args(Chart.model_fields["kind"].annotation)
 NUMBERS = st.sampled_from([0, 1, 0.5, 1e-12, 0.999999, -3, 1e12, np.nan, np.inf, -np.inf])

@@ -6,14 +6,13 @@ from scipy.stats import binomtest
 from audit_core import run_audit
 from audit_core.group import Group
 from audit_core.report.changes import rate_changes
-from audit_core.report.charts import figure
 from audit_core.report.diff import diff
 from audit_core.report.json_result import from_json, to_json
 from audit_core.report.terminal import section_text
 from audit_core.report.views import views
 from audit_core.results.blocks import Chart
 from audit_core.results.section import Evidence
-from tests.report.builders import PREDICTIONS, audit_of, guesses, result_of, site_rates
+from tests.report.builders import PREDICTIONS, audit_of, figure, guesses, result_of, site_rates
 
 
 def error_rates(section):

@@ -226,6 +226,14 @@ def _blocks(trials: Trials | None, any_groups: bool) -> list[Block]:
                 series="group",
             )
         )
+        blocks.append(
+            Table(
+                title="The people of each cluster",
+                table="clusters_make_up",
+                split=("attribute",),
+                columns={"cluster": "text", "group": "text", "people": "count", "share": "percent"},
+            )
+        )
     table = Table(
         title="The clusters",
         table="clusters",

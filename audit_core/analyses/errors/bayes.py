@@ -166,6 +166,7 @@ def _prior_text(metric: Metric, pooled: Pooled) -> str:
 
 def _blocks(metric: Metric, thinned: set[str]) -> Iterator[Block]:
     style, change = metric.format, metric.difference_format
+    limit = f"At most {_MOST_CURVES} curves are drawn; the table has them all."
     columns: dict[str, Format]
     for of, axis in (
         ("group", Axis(column="value", title="true value", format=style)),
@@ -180,8 +181,7 @@ def _blocks(metric: Metric, thinned: set[str]) -> Iterator[Block]:
             x=axis,
             y=Axis(column="plausibility", title="relative plausibility", format="number"),
             series="group" if of == "group" else "curve",
-            caption=f"At most {_MOST_CURVES} curves are drawn; the table has them all."
-            * (of in thinned),
+            caption=limit if of in thinned else "",
         )
         if of == "group":
             columns = {"group": "text", "observed": style, **interval(style)}
