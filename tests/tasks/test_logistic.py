@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 from sklearn.preprocessing import StandardScaler
 
 from audit_core.tasks.learners import logistic, whitening
@@ -17,6 +18,7 @@ TRAIN, TEST = np.flatnonzero(np.arange(5000) % 5), np.arange(0, 5000, 5)
 def table(monkeypatch):
     """Counts as large. Its features are correlated, off centre and in unlike units."""
     monkeypatch.setattr(logistic, "LARGE", 1)
+    monkeypatch.setattr(logistic, "_PILOT_ROWS", 5)
     monkeypatch.setattr(whitening, "_FEWEST_VALUES", 1)
     features, label, _ = signal(5000, 12)
     features = StandardScaler().fit_transform(features @ np.triu(np.ones((12, 12))))
@@ -60,6 +62,22 @@ def test_a_fit_in_place_learns_nothing_from_the_other_rows(table):
     after = fitted(spoilt, flipped)
     assert in_place(after)
     np.testing.assert_array_equal(after.predict(TRAIN).score, before.predict(TRAIN).score)
+
+
+@pytest.mark.parametrize("noise", [0, 0.4, 100])
+@pytest.mark.parametrize("rare_features", [False, True])
+def test_a_search_from_a_pilot_ends_at_scikit_learns_optimum(monkeypatch, noise, rare_features):
+    pilots, draw = [], logistic._pilot
+    monkeypatch.setattr(logistic, "_pilot", lambda loss: pilots.append(draw(loss)) or pilots[-1])
+    random = np.random.default_rng(1)
+    x = random.normal(size=(50_000, 20))
+    label = (x.mean(axis=1) * 20**0.5 + noise * random.normal(size=len(x)) > 0.5).astype(int)
+    x = StandardScaler().fit_transform(x > np.linspace(0, 4, 20) if rare_features else x)
+    ours = logistic.fit_logistic(x.astype(np.float32), label, None, 2, True)(x).probabilities
+    assert len(pilots[0].x) == pytest.approx(len(x) / 8, rel=0.05)
+    exact = LogisticRegression(solver="newton-cholesky", tol=1e-10).fit(x, label).predict_proba(x)
+    assert log_loss(label, ours) == pytest.approx(log_loss(label, exact), abs=1e-4)
+    assert np.abs(ours - exact).mean() < 5e-4
 
 
 @pytest.mark.parametrize("standardised", [True, False])

@@ -1,9 +1,12 @@
 """Logistic regression (C = 1) with an unpenalised intercept."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import DTypeLike
 
 from audit_core.arrays import Floats, Ints, Numbers
+from audit_core.tasks.learners.logistic_loss import Loss, logits_of
 from audit_core.tasks.learners.outputs import Learner, Outputs, over_all_classes
 from audit_core.tasks.learners.preparation import Preparation
 from audit_core.tasks.learners.whitening import (
@@ -15,13 +18,12 @@ from audit_core.tasks.learners.whitening import (
 
 # From this many training values or logits, logistic regression works in single precision.
 LARGE = 1_000_000
-# A block of rows is read from memory for its logits, and is still in the cache for its gradient.
-_BLOCK_VALUES, _FEWEST_BLOCK_ROWS = 1_000_000, 2_000
-# Odds beyond e⁵⁰ either way change nothing, and denormal numbers are a hundred times slower.
-_SURE_LOGIT = 50
-_LARGEST_LOGIT = 1e30
 # In place, every row is passed over, and a centre far from zero would cost the logits their digits.
 _IN_PLACE_SHARE, _FARTHEST_CENTRE, _WIDEST_SCALE = 0.75, 10, 1e15
+# The gradient at which a search ends. Whitening doubles it, or more with many classes.
+_FLAT, _FLAT_WHITENED, _FLAT_FOR_A_PILOT = 1e-4, 2e-4, 3e-3
+_PILOT_SHARE = 1 / 8
+_PILOT_ROWS = 15  # of the rarer class for each feature, under which a pilot saves nothing
 
 
 def fit_logistic(
@@ -35,7 +37,7 @@ def fit_logistic(
         squares = 1.0 if standardised else np.append(np.einsum("ij,ij->j", x, x) / len(x), 1.0)
         matrix = whitening_matrix(x[::step], squares, len(seen), float(weights.sum()))
         whitening = Whitening(matrix, class_means(x, y) if len(seen) > 2 else None)
-    best = _optimum(x, y, weights, 1 if len(seen) == 2 else len(seen), whitening)
+    best = _optimum(Loss(x, y, weights, 1 if len(seen) == 2 else len(seen)), whitening)
     # Many classes make a large table.
     return _learner(best, seen, classes, np.float64 if classes == 2 else x.dtype)
 
@@ -62,13 +64,13 @@ def fit_in_place(
     to_own_units[:-1, -1] = -centre / scale
     matrix = whitening_matrix(preparation.apply(train[::step]), 1.0, 2, float(weight.sum()))
     with np.errstate(over="ignore", invalid="ignore"):  # in the logits of the other rows
-        best = _optimum(x, label, weight, 1, Whitening(matrix @ to_own_units), scale**2)
+        best = _optimum(Loss(x, label, weight, 1, scale**2), Whitening(matrix @ to_own_units))
     return _learner(best, np.arange(2), 2, np.float64)
 
 
 def _learner(best: Floats, seen: Numbers, classes: int, precision: DTypeLike) -> Learner:
     def predict(rows: Floats) -> Outputs:
-        logits = _logits(rows, best)
+        logits = logits_of(rows, best)
         if len(seen) == 2:
             logits = np.vstack([np.zeros_like(logits), logits])
         odds = np.exp(logits - logits.max(axis=0))
@@ -78,68 +80,45 @@ def _learner(best: Floats, seen: Numbers, classes: int, precision: DTypeLike) ->
     return predict
 
 
-def _optimum(
-    x: Floats,
-    y: Numbers,
-    weights: Floats,
-    outputs: int,
-    whitening: Whitening | None,
-    penalty: Floats | float = 1.0,
-) -> Floats:
-    """The coefficients of least loss: a row for each output, with its intercept last."""
+def _optimum(loss: Loss, whitening: Whitening | None) -> Floats:
+    """The coefficients of least loss."""
+    if whitening is None:
+        return _lowest(loss, None, _FLAT)
+    pilot = _pilot(loss)
+    if pilot is None:
+        return whitening.coefficients(_lowest(loss, whitening, _FLAT_WHITENED))
+    # A pilot finds the optimum's whereabouts and the curvature there, which halves the steps.
+    point = _lowest(pilot, whitening, _FLAT_FOR_A_PILOT)
+    # L-BFGS first takes a step of length one, so that is made the pilot's likely error.
+    step = np.sqrt(point.size / len(pilot.x))
+    logits = logits_of(pilot.x, whitening.coefficients(point))[0]
+    near = whitening.near(point, logits, pilot.weights, step)
+    return near.coefficients(_lowest(loss, near, step * _FLAT_WHITENED))
+
+
+def _pilot(loss: Loss) -> Loss | None:
+    """The loss on a sample, of a large table of two classes."""
+    if loss.outputs > 1 or loss.x.size < LARGE:
+        return None
+    drawn = np.random.default_rng(0).random(len(loss.x)) < _PILOT_SHARE
+    (some,) = (drawn & (loss.weights > 0)).nonzero()
+    if np.bincount(loss.y[some], minlength=2).min() < _PILOT_ROWS * loss.x.shape[1]:
+        return None
+    return replace(loss, x=loss.x.take(some, axis=0), y=loss.y[some], weights=loss.weights[some])
+
+
+def _lowest(loss: Loss, whitening: Whitening | None, flat: float) -> Floats:
+    """In the whitened variables, if there are any."""
     from audit_core.tasks.learners.optimiser import lowest_point  # slow to import
 
-    shape, total = (outputs, x.shape[1] + 1), float(weights.sum())
-    share = weights / total
-    loss_and_slope = _binary_loss if outputs == 1 else _multinomial_loss
-    rows = max(_FEWEST_BLOCK_ROWS, _BLOCK_VALUES // max(x.shape[1], 4 * outputs))
-    blocks = [slice(first, first + rows) for first in range(0, len(x), rows)]
+    shape = loss.outputs, loss.x.shape[1] + 1
 
-    def coefficients(point: Floats) -> Floats:
-        return whitening.coefficients(point.reshape(shape)) if whitening else point.reshape(shape)
-
-    def objective(point: Floats) -> tuple[float, Floats]:
-        fitted, gradient = coefficients(point), np.zeros(shape)
-        gradient[:, :-1] = penalty * fitted[:, :-1] / total
-        loss = float((penalty * fitted[:, :-1] ** 2).sum()) / (2 * total)
-        for block in blocks:
-            part, slope = loss_and_slope(_logits(x[block], fitted), y[block], share[block])
-            loss += part
-            gradient[:, :-1] += np.dot(slope, x[block])  # `@` holds the GIL for a small result
-            gradient[:, -1] += slope.sum(axis=1, dtype=np.float64)
-        return loss, (whitening.gradient(gradient) if whitening else gradient).ravel()
+    def objective(flattened: Floats) -> tuple[float, Floats]:
+        point = flattened.reshape(shape)
+        value, gradient = loss.at(whitening.coefficients(point) if whitening else point)
+        return value, (whitening.gradient(gradient) if whitening else gradient).ravel()
 
     # Rounding in single precision would otherwise keep the line search going at the optimum.
-    settled = 64 * np.finfo(float).eps if x.dtype == np.float64 else 1e-8
-    # Whitening doubles the gradient of independent features, or more with many classes.
-    flat = 1e-4 if whitening is None else 2e-4
+    settled = 64 * np.finfo(float).eps if loss.x.dtype == np.float64 else 1e-8
     options = {"maxiter": 1000, "maxls": 50, "gtol": flat, "ftol": settled}
-    return coefficients(lowest_point(objective, np.zeros(shape).ravel(), **options))
-
-
-def _logits(x: Floats, coefficients: Floats) -> Floats:
-    """Classes × rows."""
-    coefficients = coefficients.astype(x.dtype)
-    logits = coefficients[:, :-1] @ x.T
-    logits += coefficients[:, -1:]
-    return logits
-
-
-def _binary_loss(logits: Floats, y: Numbers, share: Floats) -> tuple[float, Floats]:
-    sign = (1 - 2 * y).astype(logits.dtype)
-    # The log odds of the other class. A row that weighs nothing may have infinite ones.
-    wrong = np.fmin(np.fmax(sign * logits[0], -_LARGEST_LOGIT), _LARGEST_LOGIT)
-    odds = np.exp(wrong.clip(-_SURE_LOGIT, _SURE_LOGIT))
-    loss = share @ np.maximum(np.log(1 + odds), wrong)
-    return float(loss), (sign * odds / (1 + odds) * share.astype(logits.dtype))[None, :]
-
-
-def _multinomial_loss(logits: Floats, y: Numbers, share: Floats) -> tuple[float, Floats]:
-    rows = np.arange(len(y))
-    logits -= logits.max(axis=0)
-    own = logits[y, rows]
-    odds = np.exp(np.maximum(logits, -_SURE_LOGIT, out=logits), out=logits)
-    total = odds.sum(axis=0)
-    odds *= (share / total).astype(odds.dtype)
-    odds[y, rows] -= share
-    return float(share @ (np.log(total, dtype=np.float64) - own)), odds
+    return lowest_point(objective, np.zeros(shape).ravel(), **options).reshape(shape)

@@ -13,6 +13,7 @@ from audit_core.arrays import Floats, Ints
 _FEWEST_VALUES = 200_000
 _MOST_FEATURES = 1_024  # beyond this, it costs more than the steps that it saves
 _ROWS_A_FEATURE = 30
+_SURE_LOGIT, _TINY = 12, 1e-30  # which keep a curvature from vanishing
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +24,10 @@ class Whitening:
     # Of many classes, only the rows near its own mean bear on each. Taking its intercept there
     # frees that from its slopes, and halves the steps.
     class_means: Floats | None = None
+    origin: Floats | float = 0.0
 
     def coefficients(self, point: Floats) -> Floats:
-        found = point @ self.matrix
+        found = self.origin + point @ self.matrix
         if self.class_means is not None:
             found[:, -1] -= (found[:, :-1] * self.class_means).sum(axis=1)
             found -= found.mean(axis=0)  # which moves no probability, and lowers the penalty
@@ -37,6 +39,20 @@ class Whitening:
             found = found - found.mean(axis=0)
             found[:, :-1] -= found[:, -1:] * self.class_means
         return found @ self.matrix.T
+
+    def near(self, point: Floats, logits: Floats, weights: Floats, unit: float) -> "Whitening":
+        """Of two classes: from `point` on, where some rows have these logits and weights.
+
+        Sure rows flatten the loss, and most of all in the direction that makes them surer still.
+        """
+        squares = logits.astype(np.float64) ** 2 + _TINY
+        flattening = 1 / np.cosh(np.sqrt(squares).clip(max=_SURE_LOGIT) / 2) ** 2
+        across, along = (
+            np.average(flattening, weights=w) ** -0.5 for w in (weights, weights * squares)
+        )
+        surer = point / (np.linalg.norm(point) + _TINY)
+        matrix = across * self.matrix + (along - across) * surer.T @ (surer @ self.matrix)
+        return Whitening(unit * matrix, origin=self.coefficients(point))
 
 
 def sampling_step(rows: int, width: int) -> int:
