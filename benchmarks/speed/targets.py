@@ -2,12 +2,16 @@
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 
 from benchmarks.markdown import heading, row
-from benchmarks.speed import peers, work
+from benchmarks.speed import peers, timing, work
 from benchmarks.speed.inputs import Shape, write_csv
-from benchmarks.speed.timing import EVENFOLD, apart, measure, measure_command
+from benchmarks.speed.timing import EVENFOLD, apart, measure_command
+
+# A ratio needs more runs of each side than a bare time does.
+measure = partial(timing.measure, enough_seconds=15)
 
 
 def run(seed, folder):

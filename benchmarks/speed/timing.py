@@ -62,9 +62,9 @@ def apart(function, *arguments):
         return pool.submit(function, *arguments).result()
 
 
-def measure(prepare, *arguments):
+def measure(prepare, *arguments, enough_seconds=_ENOUGH_SECONDS):
     """`prepare` builds the input and returns the work. The best of a few runs counts."""
-    return apart(_measure_here, prepare, arguments)
+    return apart(_measure_here, prepare, arguments, enough_seconds)
 
 
 def measure_command(*command, once=False):
@@ -82,7 +82,7 @@ def measure_command(*command, once=False):
     return Measurement(seconds, peak)
 
 
-def _measure_here(prepare, arguments):
+def _measure_here(prepare, arguments, enough_seconds):
     work = prepare(*arguments)
     idle = _megabytes(resource.getrusage(resource.RUSAGE_SELF))
     peaks = []
@@ -92,14 +92,14 @@ def _measure_here(prepare, arguments):
         peaks.append(_megabytes(resource.getrusage(resource.RUSAGE_SELF)))
         return outcome
 
-    seconds, outcome = _best_of(run)
+    seconds, outcome = _best_of(run, enough_seconds=enough_seconds)
     return Measurement(seconds, peaks[0], idle, outcome)
 
 
-def _best_of(run, most_runs=_MOST_RUNS):
+def _best_of(run, most_runs=_MOST_RUNS, enough_seconds=_ENOUGH_SECONDS):
     times = []
     # The first run also pays for imports, so it alone is never enough unless it is long.
-    while len(times) < most_runs and sum(times) < _ENOUGH_SECONDS * (2 if len(times) < 2 else 1):
+    while len(times) < most_runs and sum(times) < enough_seconds * (2 if len(times) < 2 else 1):
         start = time.perf_counter()
         outcome = run()
         times.append(time.perf_counter() - start)
