@@ -70,16 +70,17 @@ def draw(workspace: Workspace, audit: Audit) -> None:
 def stop_labels(stops: list[float]) -> dict[float, str]:
     """The slider tells its stops apart by their labels, so near neighbours get more digits."""
     # A stop that accepts nothing lies a hair beyond the most extreme score.
-    for side, (outer, *inner) in (("above", stops[::-1]), ("below", stops)):
-        if inner and math.nextafter(inner[0], outer) == outer:
-            named = stop_labels(sorted(inner))
-            return named | {outer: f"{side} {named[inner[0]]}"}
+    beyond = {
+        outer: (side, inner[0])
+        for side, (outer, *inner) in (("above", stops[::-1]), ("below", stops))
+        if len(inner) > 1 and math.nextafter(inner[0], outer) == outer != round(outer, 6)
+    }
     labels: dict[float, str] = {}
     for digits in range(17, 3, -1):
-        written = {stop: f"{stop:.{digits}g}" for stop in stops}
+        written = {stop: f"{stop:.{digits}g}" for stop in stops if stop not in beyond}
         uses = Counter(written.values())
         labels |= {stop: label for stop, label in written.items() if uses[label] == 1}
-    return labels
+    return labels | {outer: f"{side} {labels[inner]}" for outer, (side, inner) in beyond.items()}
 
 
 def _controls(position: _Position, grid: np.ndarray, at: float) -> None:

@@ -182,6 +182,8 @@ def test_a_stop_just_beyond_the_scores_is_named_in_words():
         2 / 3: "0.6667",
         high: "above 0.6667",
     }
+    rounded_cosines = stop_labels([0.2, 1 - 2**-53, 1.0, 1 + 2**-52])
+    assert list(rounded_cosines.values()) == ["0.2", "0.9999999999999999", "1", "above 1"]
 
 
 def test_the_slider_moves_the_errors_and_its_threshold_can_be_adopted(scored):

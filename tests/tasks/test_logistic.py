@@ -94,6 +94,18 @@ def test_many_uneven_classes_reach_scikit_learns_optimum(monkeypatch, standardis
     assert np.abs(ours - exact.predict_proba(x)).max(axis=1).mean() < 1e-3
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+def test_an_offset_in_unscaled_features_changes_no_probability(classes):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(50_000, 24))
+    label = (x @ random.normal(size=(24, classes)) + random.normal(size=(len(x), classes))).argmax(
+        1
+    )
+    ours = logistic.fit_logistic(x + 10_000, label, None, classes, False)(x + 10_000)
+    exact = LogisticRegression(solver="newton-cholesky", tol=1e-10).fit(x, label)
+    np.testing.assert_allclose(ours.probabilities, exact.predict_proba(x), atol=5e-3)
+
+
 def test_the_whitened_gradient_is_that_of_the_whitened_variables():
     random = np.random.default_rng(0)
     change = whitening.Whitening(random.normal(size=(4, 4)), random.normal(size=(5, 3)))

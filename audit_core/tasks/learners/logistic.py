@@ -22,6 +22,7 @@ LARGE = 1_000_000
 _IN_PLACE_SHARE, _FARTHEST_CENTRE, _WIDEST_SCALE = 0.75, 10, 1e15
 # The gradient at which a search ends. Whitening doubles it, or more with many classes.
 _FLAT, _FLAT_WHITENED, _FLAT_FOR_A_PILOT = 1e-4, 2e-4, 3e-3
+_FLAT_UNSCALED = 2e-5  # where a few wild cells make a column look wide, and its gradient small
 _PILOT_SHARE = 1 / 8
 _PILOT_ROWS = 15  # of the rarer class for each feature, under which a pilot saves nothing
 
@@ -34,10 +35,13 @@ def fit_logistic(
     weights = np.ones(len(y)) if weights is None else weights
     whitening = None
     if step := sampling_step(*x.shape):
-        squares = 1.0 if standardised else np.append(np.einsum("ij,ij->j", x, x) / len(x), 1.0)
-        matrix = whitening_matrix(x[::step], squares, len(seen), float(weights.sum()))
+        centre = np.zeros(x.shape[1]) if standardised else x.mean(axis=0)
+        squares = 1.0 if standardised else np.append(x.var(axis=0), 1.0)
+        matrix = whitening_matrix(x[::step] - centre, squares, len(seen), float(weights.sum()))
+        matrix[:, -1] -= matrix[:, :-1] @ centre
         whitening = Whitening(matrix, class_means(x, y) if len(seen) > 2 else None)
-    best = _optimum(Loss(x, y, weights, 1 if len(seen) == 2 else len(seen)), whitening)
+    loss = Loss(x, y, weights, 1 if len(seen) == 2 else len(seen))
+    best = _optimum(loss, whitening, _FLAT_WHITENED if standardised else _FLAT_UNSCALED)
     # Many classes make a large table.
     return _learner(best, seen, classes, np.float64 if classes == 2 else x.dtype)
 
@@ -80,20 +84,20 @@ def _learner(best: Floats, seen: Numbers, classes: int, precision: DTypeLike) ->
     return predict
 
 
-def _optimum(loss: Loss, whitening: Whitening | None) -> Floats:
-    """The coefficients of least loss."""
+def _optimum(loss: Loss, whitening: Whitening | None, flat: float = _FLAT_WHITENED) -> Floats:
+    """The coefficients of least loss. `flat` ends a whitened search."""
     if whitening is None:
         return _lowest(loss, None, _FLAT)
     pilot = _pilot(loss)
     if pilot is None:
-        return whitening.coefficients(_lowest(loss, whitening, _FLAT_WHITENED))
+        return whitening.coefficients(_lowest(loss, whitening, flat))
     # A pilot finds the optimum's whereabouts and the curvature there, which halves the steps.
     point = _lowest(pilot, whitening, _FLAT_FOR_A_PILOT)
     # L-BFGS first takes a step of length one, so that is made the pilot's likely error.
     step = np.sqrt(point.size / len(pilot.x))
     logits = logits_of(pilot.x, whitening.coefficients(point))[0]
     near = whitening.near(point, logits, pilot.weights, step)
-    return near.coefficients(_lowest(loss, near, step * _FLAT_WHITENED))
+    return near.coefficients(_lowest(loss, near, step * flat))
 
 
 def _pilot(loss: Loss) -> Loss | None:

@@ -63,7 +63,7 @@ def sampling_step(rows: int, width: int) -> int:
 
 
 def whitening_matrix(sample: Floats, squares: Floats | float, classes: int, total: float) -> Floats:
-    """`squares` is the mean square of each column over all rows, and `total` their weight."""
+    """Of centred rows. `squares` has the variances over all rows, and `total` their weight."""
     width = sample.shape[1]
     sample = np.column_stack([sample, np.ones(len(sample))])
     curvature = sample.T @ sample / len(sample)
