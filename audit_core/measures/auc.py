@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Bools, Floats, Ints
+from audit_core.arrays import Bools, Floats, Ints, narrow
 from audit_core.data.grouping import Grouping
 from audit_core.measures.metrics import AUC
 from audit_core.stats.intervals import Estimate
@@ -22,7 +22,7 @@ def auc_by_group(
     """Rows of the `rates` table. Only rows with the same `fold` are ranked against each other."""
     order = np.argsort(score)
     if fold is not None:
-        order = order[np.argsort(_narrow(fold[order]), kind="stable")]
+        order = order[np.argsort(narrow(fold[order]), kind="stable")]
     block = np.zeros(len(order), dtype=np.int8) if fold is None else fold[order]
     score, positive, cell = score[order], positive[order].astype(bool), cell[order]
     # When each row is a person there is nothing to sum, which halves the work.
@@ -30,7 +30,7 @@ def auc_by_group(
 
     groups, estimates, rows = [], [], []
     for partition in grouping.partitions:
-        member = _narrow(partition.of_cell)[cell]
+        member = narrow(partition.of_cell)[cell]
         sizes = np.bincount(member, minlength=len(partition.groups))
         parts = np.split(np.argsort(member, kind="stable"), np.cumsum(sizes)[:-1])
         for group, part in zip(partition.groups, parts, strict=True):
@@ -52,11 +52,6 @@ def auc_by_group(
             "people": found.people.astype(int),
         }
     )
-
-
-def _narrow(codes: Ints) -> Ints:
-    """NumPy sorts small integers by radix, in linear time."""
-    return codes.astype(np.min_scalar_type(int(codes.max(initial=0))))
 
 
 def _auc(score: Floats, positive: Bools, block: Ints, owner: Ints | None) -> Estimate:

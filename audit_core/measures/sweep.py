@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from audit_core.arrays import Floats, Ints, Numbers
+from audit_core.arrays import Floats, Ints, Numbers, narrow
 from audit_core.data.grouping import Grouping
 from audit_core.measures.ledger import Ledger, ledgers
 from audit_core.measures.trials import Trials
@@ -50,7 +50,7 @@ def _tallies_by_cut(ledger: Ledger, weights: Numbers) -> Iterator[Tally]:
     # Each step is the trials of one entry of the tallies that turn into errors at one cut.
     sums.sort_indices()
     group, onset = np.divmod(sums.indices, ledger.strata)
-    order = group.astype(np.min_scalar_type(groups)).argsort(kind="stable")
+    order = narrow(group).argsort(kind="stable")
     person = np.arange(sums.shape[0]).repeat(np.diff(sums.indptr))[order]
     group, onset, step = group[order], onset[order], sums.data.imag[order]
     is_first = (np.diff(person, prepend=-1) != 0) | (np.diff(group, prepend=-1) != 0)
@@ -85,12 +85,13 @@ def _running_sums(
 ) -> Iterator[Floats]:
     """From `total` on, as cuts × entries, a few cuts at a time."""
     step = max(1, _CELLS_AT_ONCE // max(len(total), 1))
-    turn = (onset // step).astype(np.min_scalar_type(cuts))
+    turn = narrow(onset // step)
     order, ends = turn.argsort(kind="stable"), np.bincount(turn, minlength=cuts).cumsum()
     for start, new in zip(range(0, cuts, step), np.split(order, ends), strict=False):
         rows = min(step, cuts - start)
         places = (onset[new] - start).astype(np.intp) * len(total) + entry[new]
         block = np.bincount(places, change[new], rows * len(total)).astype(np.float64, copy=False)
-        for row in (block := block.reshape(rows, len(total))):
+        block = block.reshape(rows, len(total))
+        for row in block:
             total = np.add(row, total, out=row)
         yield block

@@ -12,6 +12,7 @@ from audit_core.tasks.learners.preparation import Preparation
 from audit_core.tasks.learners.whitening import (
     Whitening,
     class_means,
+    in_own_units,
     sampling_step,
     whitening_matrix,
 )
@@ -38,8 +39,8 @@ def fit_logistic(
         centre = np.zeros(x.shape[1]) if standardised else x.mean(axis=0)
         squares = 1.0 if standardised else np.append(x.var(axis=0), 1.0)
         matrix = whitening_matrix(x[::step] - centre, squares, len(seen), float(weights.sum()))
-        matrix[:, -1] -= matrix[:, :-1] @ centre
-        whitening = Whitening(matrix, class_means(x, y) if len(seen) > 2 else None)
+        means = class_means(x, y) if len(seen) > 2 else None
+        whitening = Whitening(in_own_units(matrix, centre), means)
     loss = Loss(x, y, weights, 1 if len(seen) == 2 else len(seen))
     best = _optimum(loss, whitening, _FLAT_WHITENED if standardised else _FLAT_UNSCALED)
     # Many classes make a large table.
@@ -64,11 +65,10 @@ def fit_in_place(
     weight = np.bincount(train, weights, len(x)).astype(np.float64)
     label = np.zeros(len(x), dtype=np.int8)
     label[train] = y
-    to_own_units = np.diag(np.append(1 / scale, 1.0))
-    to_own_units[:-1, -1] = -centre / scale
     matrix = whitening_matrix(preparation.apply(train[::step]), 1.0, 2, float(weight.sum()))
+    whitening = Whitening(in_own_units(matrix, centre, scale))
     with np.errstate(over="ignore", invalid="ignore"):  # in the logits of the other rows
-        best = _optimum(Loss(x, label, weight, 1, scale**2), Whitening(matrix @ to_own_units))
+        best = _optimum(Loss(x, label, weight, 1, scale**2), whitening)
     return _learner(best, np.arange(2), 2, np.float64)
 
 

@@ -73,6 +73,12 @@ def whitening_matrix(sample: Floats, squares: Floats | float, classes: int, tota
     return np.linalg.inv(np.linalg.cholesky(curvature))
 
 
+def in_own_units(matrix: Floats, centre: Floats, scale: Floats | float = 1.0) -> Floats:
+    """The matrix of rows that were centred and scaled so, for the rows as they are."""
+    slopes = matrix[:, :-1] / scale
+    return np.column_stack([slopes, matrix[:, -1] - slopes @ centre])
+
+
 def class_means(x: Floats, y: Ints) -> Floats:
     """Less the mean of all rows."""
     sums = csr_array((np.ones(len(y), x.dtype), (y, np.arange(len(y))))) @ x
