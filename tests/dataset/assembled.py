@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 import pandas as pd
 
-from audit_core.config import AuditConfig
+from audit_core import AuditConfig
 from audit_core.io import read_table
 from audit_core.io.table import Upload
 from audit_core.tasks.resolving import build_dataset

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from audit_core.io.table import Upload
 from audit_core.tasks.resolving import build_dataset
 from tests.dataset.assembled import assemble, assert_same_dataset, notes_of, table_of

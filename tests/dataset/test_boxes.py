@@ -1,6 +1,6 @@
 import pytest
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from tests.dataset.assembled import assemble
 
 TRUE = ["tx1", "ty1", "tx2", "ty2"]

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from tests.dataset.assembled import assemble, notes_of
 
 _random = np.random.default_rng(1)

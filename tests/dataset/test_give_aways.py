@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_digits, load_iris
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from tests.dataset.assembled import assemble, notes_of
 
 ROWS = 400

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from audit_core import AuditError
 from audit_core.dataset.groups import attribute_of
-from audit_core.errors import AuditError
 from audit_core.io.limits import MAX_GROUPS
 from tests.dataset.assembled import assemble, groups_of, notes_of, table_of
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from audit_core.io.limits import MAX_CLASSES
 from tests.dataset.assembled import assemble, notes_of
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from audit_core.io import limits
 from tests.io.tables import ods, read, xlsx, zipped
 

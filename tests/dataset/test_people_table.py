@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from audit_core.io.table import Upload
 from tests.dataset.assembled import assemble, groups_of, notes_of
 

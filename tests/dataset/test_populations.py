@@ -1,7 +1,7 @@
 import pytest
 
+from audit_core import AuditError
 from audit_core.dataset.populations import POPULATIONS
-from audit_core.errors import AuditError
 from audit_core.io.table import Upload
 from tests.dataset.assembled import assemble
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from audit_core import AuditError
 from audit_core.dataset.id_patterns import extract_ids, suggest_patterns
-from audit_core.errors import AuditError
 from tests.dataset.assembled import assemble, groups_of, notes_of, table_of
 
 TRIALS = {

@@ -1,6 +1,6 @@
 import pytest
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from tests.io.tables import read
 
 TABLE = "Subject ID,f1,F1,gender\n1,2,3,f\n"

@@ -7,7 +7,7 @@ from xml.sax.saxutils import escape
 
 import xlsxwriter
 
-from audit_core.config import AuditConfig
+from audit_core import AuditConfig
 from audit_core.io import read_table
 from audit_core.io.table import Upload
 

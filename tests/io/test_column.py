@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from tests.io.tables import case, contents, read, texts, told, values
 
 

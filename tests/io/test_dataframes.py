@@ -5,8 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from audit_core.config import AuditConfig
-from audit_core.errors import AuditError
+from audit_core import AuditConfig, AuditError
 from audit_core.tasks.resolving import build_dataset
 from tests.io.tables import contents, read, texts, told
 

@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from audit_core.io import limits
 from audit_core.io.table import Upload
 from tests.io.tables import case, contents, read, texts, told, zipped

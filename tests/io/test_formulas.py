@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from tests.io.tables import contents, read, told, xlsx, zipped
 
 ROWS = [["id", "x", "twice"], *([f"p{n}", n, f"=2*B{n + 1}"] for n in range(1, 5))]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from tests.io.tables import contents, read, texts
 
 ROWS = 110_000

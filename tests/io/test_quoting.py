@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from tests.io.tables import case, contents, read
 
 

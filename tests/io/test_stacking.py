@@ -3,7 +3,7 @@ import hashlib
 import pandas as pd
 import pytest
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from audit_core.io.table import Upload
 from tests.io.tables import contents, read, texts
 

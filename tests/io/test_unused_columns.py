@@ -1,8 +1,7 @@
 import pytest
 
-from audit_core import AuditConfig, run_audit
+from audit_core import AuditConfig, AuditError, run_audit
 from audit_core.cli import main
-from audit_core.errors import AuditError
 from audit_core.io.table import Upload
 
 ROLES = {"subject": "id", "label": "truth", "groups": ["sex"]}

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from tests.io.tables import contents, ods, read, texts, told, xlsx
 
 ROWS = [["id", "sex", "score"], ["007", "f", 0.5], [7, "m", "?"], [8, "f", 0.1 + 0.25]]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.sparse import coo_array
 from sklearn.metrics import roc_auc_score
 
-from audit_core.config import AuditConfig
+from audit_core import AuditConfig
 from audit_core.measures import metrics
 from audit_core.measures.auc import auc_by_group
 from audit_core.measures.compare import compare

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from audit_core.io.table import Upload
 from pages._ui import desks, memory, visitors
 from pages._ui.visitors import Standing

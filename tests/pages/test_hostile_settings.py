@@ -6,8 +6,7 @@ import sys
 import pytest
 import tomli_w
 
-from audit_core import AuditConfig, run_audit
-from audit_core.errors import AuditError
+from audit_core import AuditConfig, AuditError, run_audit
 from audit_core.io.table import Upload
 from audit_core.report.config_file import from_toml
 from pages._ui import faults, memory

@@ -7,7 +7,7 @@ import threading
 import numpy as np
 import pytest
 
-from audit_core.audit import Audit
+from audit_core import Audit
 from tests.pages.tables import csv, features, scores
 from tests.pages.visits import Visit
 

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from audit_core.io.limits import MEGABYTE
 from audit_core.io.table import Upload
 from pages._ui import footprint, memory, runs

@@ -2,7 +2,7 @@
 
 import pytest
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from audit_core.server import launch as serving
 from audit_core.server.access import configured_login, is_this_machine
 from audit_core.server.launch import server_flags

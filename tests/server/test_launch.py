@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from audit_core.io.limits import MAX_UPLOAD_BYTES, MEGABYTE
 from audit_core.server.launch import APP, serve, server_flags
 

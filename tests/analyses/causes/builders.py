@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
-from audit_core.config import AuditConfig
+from audit_core import AuditConfig
 from audit_core.io import read_table
 from audit_core.progress import silent
 from audit_core.tasks.resolving import build_dataset

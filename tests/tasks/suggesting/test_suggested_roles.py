@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from audit_core.errors import AuditError
+from audit_core import AuditError
 from audit_core.tasks.resolving import build_dataset
 from audit_core.tasks.suggesting.draft import Draft
 from audit_core.tasks.suggesting.roles import suggest_roles, with_roles
