@@ -1,20 +1,17 @@
 import time
-from dataclasses import astuple
 
 import numpy as np
 import pytest
 
 from audit_core import AuditConfig, AuditError, run_audit
 from audit_core.cli import main
-from audit_core.tasks.verify.impostors import Limits
-from audit_core.tasks.verify.verification import evaluate
 from tests.cluster import cluster, free_address
-from tests.tasks.matching.builders import faces
+from tests.tasks.matching.builders import faces, holding
 
 FACES = faces(500, 4, noise=(0.7, 0.9))
 MATCHING = AuditConfig(task="verify", subject="id", groups=["site"], target_fmr=0.05)
 # As for millions of rows: no pass keeps its pairs, and the false matches are too many to list.
-TIGHT = Limits(tile_rows=128, all_pairs=0, kept_pairs_per_row=1, listed_errors=10)
+TIGHT = {"tile_rows": 128, "all_pairs": 0, "kept_pairs_per_row": 1, "listed_errors": 10}
 
 
 @pytest.fixture(scope="module")
@@ -24,9 +21,9 @@ def two_workers():
 
 
 @pytest.fixture
-def little_memory(monkeypatch):
-    assert astuple(evaluate.__defaults__[-1]) == astuple(Limits())
-    monkeypatch.setattr(evaluate, "__defaults__", ((), TIGHT))
+def little_memory():
+    with holding(**TIGHT):
+        yield
 
 
 def tables(audit):

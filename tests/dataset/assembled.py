@@ -1,31 +1,18 @@
-"""Datasets for tests, built the way an audit builds them."""
+"""The dataset that an audit builds, for the values of single rows, which no output shows."""
 
 import dataclasses
 
 import numpy as np
-import pandas as pd
 
 from audit_core import AuditConfig
 from audit_core.io import read_table
-from audit_core.io.table import Upload
 from audit_core.tasks.resolving import build_dataset
-
-
-def table_of(source):
-    """From a dict of columns, the text of a CSV file, or anything that an audit takes."""
-    if isinstance(source, dict):
-        source = pd.DataFrame(source)
-    elif isinstance(source, str):
-        source = Upload("table.csv", source.encode())
-    return read_table(source, AuditConfig())
+from tests.audits import source_of
 
 
 def assemble(source, attachments=None, **fields):
-    return build_dataset(table_of(source), AuditConfig(**fields), attachments)
-
-
-def notes_of(dataset, code):
-    return [note for note in dataset.intake.notes if note.code == code]
+    config = AuditConfig(**fields)
+    return build_dataset(read_table(source_of(source), config), config, attachments)
 
 
 def groups_of(dataset, attribute=0):

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from audit_core import AuditError
 from audit_core.io.table import Upload
-from audit_core.tasks.resolving import build_dataset
-from tests.dataset.assembled import assemble, assert_same_dataset, notes_of, table_of
+from tests.audits import audit_of, finding
+from tests.dataset.assembled import assemble, assert_same_dataset
 
 ROWS = 60
 _random = np.random.default_rng(0)
@@ -25,7 +25,7 @@ TABLE = {
 }
 TASKS = [
     ("quality", {"qualities": "p"}),
-    ("verify", {"scores": "p", "other_subject": "partner"}),
+    ("verify", {"scores": "p", "other_subject": "partner", "distance": True}),
     ("verify", {"task": "verify"}),
     ("predictions", {"scores": "p", "label": "kind"}),
     ("predictions", {"predictions": "guess", "label": "KIND "}),
@@ -40,23 +40,23 @@ TASKS = [
 
 @pytest.mark.parametrize(("task", "roles"), TASKS)
 def test_the_task_and_its_defaults_follow_from_the_roles(task, roles):
-    config = assemble(TABLE, subject="who", groups=["sex"], **roles).config
+    config = audit_of(TABLE, subject="who", groups=["sex"], **roles).config
     matcher = task in ("verify", "identify")
-    assert config.task == task
-    assert config.metric == ("cosine" if matcher else "euclidean")
-    assert config.scale is not matcher
+    assert config["task"] == task
+    assert config["metric"] == ("cosine" if matcher else "euclidean")
+    assert config["scale"] is not matcher
 
 
 @pytest.mark.parametrize("roles", [roles for _, roles in TASKS])
 def test_the_resolved_configuration_gives_the_same_dataset(roles):
     first = assemble(TABLE, subject="WHO", groups=["sex", "Age"], **roles)
-    assert_same_dataset(first, build_dataset(table_of(TABLE), first.config))
+    assert_same_dataset(first, assemble(TABLE, **first.config.model_dump()))
 
 
 @pytest.mark.parametrize(("values", "task"), [(20, "classify"), (21, "regress")])
 def test_whole_numbers_are_classes_up_to_twenty_values(values, task):
     table = {"y": np.arange(ROWS) % values * 2, "x": TABLE["x"]}
-    assert assemble(table, label="y").config.task == task
+    assert audit_of(table, label="y").config["task"] == task
 
 
 @pytest.mark.parametrize(
@@ -82,28 +82,28 @@ def test_whole_numbers_are_classes_up_to_twenty_values(values, task):
 )
 def test_missing_and_clashing_roles_are_refused_with_the_way_out(roles, words):
     with pytest.raises(AuditError, match=words):
-        assemble(TABLE, no_subject="subject" not in roles, **roles)
+        audit_of(TABLE, no_subject="subject" not in roles, **roles)
 
 
 @pytest.mark.parametrize("name", ["id", "subject#", "SubjectId", "speaker", "patient_no", "userid"])
 def test_a_repeating_id_stops_an_audit_without_a_subject(name):
     table = {name: [1, 1, 2, 3], "sex": list("ffmm")}
     with pytest.raises(AuditError, match=r"--subject .* or --no-subject"):
-        assemble(table, groups="sex")
-    assert assemble(table, groups="sex", no_subject=True).people == 4
-    assert assemble(table, groups="sex", subject=name).people == 3
-    assert assemble(table | {name: [1, 2, 3, 4]}, groups="sex").people == 4
+        audit_of(table, groups="sex")
+    assert audit_of(table, groups="sex", no_subject=True).input["people"] == 4
+    assert audit_of(table, groups="sex", subject=name).input["people"] == 3
+    assert audit_of(table | {name: [1, 2, 3, 4]}, groups="sex").input["people"] == 4
 
 
 @pytest.mark.parametrize("name", ["valid", "device_id", "SubjectsBirthLocation", "speaker_age"])
 def test_other_repeating_columns_do_not_stop_it(name):
-    assert assemble({name: [1, 1, 2, 3], "sex": list("ffmm")}, groups="sex").people == 4
+    assert audit_of({name: [1, 1, 2, 3], "sex": list("ffmm")}, groups="sex").input["people"] == 4
 
 
 def test_ids_stay_text(cases):
-    data = assemble(cases / "na_and_zeros.csv", subject="id", groups="region")
-    assert data.people == 5
-    assert {"007", "7", "07"} <= set(data.subject_ids)
+    audit = audit_of(cases / "na_and_zeros.csv", subject="id", label="truth", predictions="guess")
+    assert audit.input["people"] == 5
+    assert {"007", "7", "07"} <= set(audit.predictions()["subject"])
 
 
 @given(st.lists(st.tuples(st.booleans(), st.booleans(), st.booleans()), max_size=20))
@@ -125,9 +125,8 @@ def test_every_row_is_used_or_counted_under_one_reason(filled):
 
 def test_rows_left_out_of_one_group_are_told():
     table = {"sex": ["f"] * 10 + ["m"] * 190, "guess": [0, 1] * 100, "y": [None] * 6 + [1] * 194}
-    data = assemble(table, label="y", predictions="guess", groups="sex")
-    (note,) = notes_of(data, "excluded_rows")
-    assert note.serious
+    note = finding(audit_of(table, label="y", predictions="guess", groups="sex"), "excluded_rows")
+    assert note.severity == "medium"
     assert re.search(r"60\.0%\D+sex = f", note.text)
 
 
@@ -142,7 +141,7 @@ def test_with_attachments_no_file_is_read_from_disk(field, tmp_path):
     roles[field] = {"sex": str(path)} if field == "population" else str(path)
     from_disk = assemble(TABLE, **roles)
     with pytest.raises(AuditError, match="not uploaded"):
-        assemble(TABLE, attachments={}, **roles)
+        audit_of(TABLE, attachments={}, **roles)
     attachments = {str(path): Upload(path.name, path.read_bytes())}
     path.unlink()
     assert_same_dataset(from_disk, assemble(TABLE, attachments=attachments, **roles))

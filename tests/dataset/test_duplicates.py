@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from audit_core import AuditConfig, AuditError, run_audit
+from tests.audits import codes
 
 
 def faces(people=60, each=3):
@@ -29,10 +30,6 @@ def with_height(table):
 
 def audit(table, **settings):
     return run_audit(table, AuditConfig(subject="id", groups=["sex"], **settings))
-
-
-def codes(result):
-    return {finding.code for finding in result.findings}
 
 
 @pytest.mark.parametrize("task", ["identify", "verify"])

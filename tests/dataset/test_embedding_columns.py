@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from audit_core import AuditConfig, run_audit
-from tests.dataset.assembled import assemble, notes_of
+from tests.audits import audit_of, codes
 
 
 def captures(names):
@@ -18,7 +18,7 @@ def test_an_age_at_each_capture_does_not_swamp_the_embedding():
     table = table.assign(id=who, sex=np.array(["f", "m"])[who % 2])
     config = AuditConfig(task="verify", subject="id", groups="sex")
     audit = run_audit(table.assign(age=generator.integers(18, 75, 400)), config)
-    assert "not_in_embedding" in {finding.code for finding in audit.findings}
+    assert "not_in_embedding" in codes(audit)
     pd.testing.assert_frame_equal(audit.tables["rates"], run_audit(table, config).tables["rates"])
 
 
@@ -34,13 +34,13 @@ def test_an_age_at_each_capture_does_not_swamp_the_embedding():
 )
 def test_only_the_embedding_is_matched_on_unless_more_is_named(embedding, others):
     table = captures([*others, *embedding])
-    data = assemble(table, task="identify", subject="id")
-    assert list(data.feature_names) == embedding
-    assert len(notes_of(data, "not_in_embedding")) == bool(others)
-    named = assemble(table, task="identify", subject="id", features=[*others, *embedding])
-    assert list(named.feature_names) == [*others, *embedding]
+    audit = audit_of(table, task="identify", subject="id")
+    assert audit.config["features"] == embedding
+    assert ("not_in_embedding" in codes(audit)) == bool(others)
+    named = audit_of(table, task="identify", subject="id", features=[*others, *embedding])
+    assert named.config["features"] == [*others, *embedding]
 
 
 def test_whole_numbers_among_numbered_fractions_are_left_out():
     table = captures([f"column_{n}" for n in range(20)]).assign(column_0=np.arange(40) * 7 % 50)
-    assert "column_0" not in assemble(table, task="verify", subject="id").feature_names
+    assert "column_0" not in audit_of(table, task="verify", subject="id").config["features"]

@@ -4,9 +4,8 @@ from scipy.stats import chi2_contingency
 
 from audit_core import run_audit
 from audit_core.dataset.examples import EXAMPLES
-from audit_core.tasks.resolving import build_dataset
-from audit_core.tasks.suggesting.roles import suggest_roles
-from tests.dataset.assembled import table_of
+from tests.audits import suggested_config
+from tests.dataset.assembled import assemble
 
 
 def worse_off(name, frame=None):
@@ -22,8 +21,10 @@ def test_an_example_is_seeded_labelled_and_understood_from_its_file(example):
     frame = example.build()
     pd.testing.assert_frame_equal(frame, example.build())
     assert example.description.startswith("Synthetic") is example.synthetic
-    table = table_of(frame.to_csv(index=False))
-    ready, suggested = (build_dataset(table, c) for c in (example.config, suggest_roles(table)))
+    text = frame.to_csv(index=False)
+    ready, suggested = (
+        assemble(text, **dict(c)) for c in (example.config, suggested_config(frame))
+    )
     assert suggested.feature_names == ready.feature_names
     for field in ("task", "subject", "label", "groups", "predictions", "qualities", "session"):
         assert getattr(suggested.config, field) == getattr(ready.config, field)

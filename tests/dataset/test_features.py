@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from audit_core import AuditError
-from tests.dataset.assembled import assemble, notes_of
+from tests.audits import audit_of, roles_of, rows_told
+from tests.dataset.assembled import assemble
 
 _random = np.random.default_rng(1)
 TABLE = {
@@ -21,7 +22,9 @@ TABLE = {
 
 
 def features(**roles):
-    return assemble(TABLE, subject="who", label="y", groups="sex", **roles).feature_names
+    return tuple(
+        audit_of(TABLE, subject="who", label="y", groups="sex", **roles).config["features"]
+    )
 
 
 def test_defaults_leave_out_ids_counters_constants_and_roles():
@@ -52,9 +55,9 @@ def test_a_pattern_that_gives_nothing_is_refused(roles):
 
 
 def test_a_stray_cell_is_missing_and_its_row_is_told():
-    data = assemble("y,x\na,1.5\nb,?\na,2.5\nb,1.99.\na,0.5\nb,3.5\na,1.1\nb,1.2\n", label="y")
-    assert np.flatnonzero(np.isnan(data.features)).tolist() == [1, 3]
-    assert notes_of(data, "unreadable_cells")[0].rows == (2, 4)
+    table = "y,x\na,1.5\nb,?\na,2.5\nb,1.99.\na,0.5\nb,3.5\na,1.1\nb,1.2\n"
+    assert np.flatnonzero(np.isnan(assemble(table, label="y").features)).tolist() == [1, 3]
+    assert rows_told(audit_of(table, label="y"), "unreadable_cells") == [2, 4]
 
 
 def test_a_matcher_takes_a_vector_column_alone():
@@ -75,7 +78,7 @@ def test_embeddings_follow_the_rows_that_are_kept():
     data = assemble(table, task="verify", subject="who", embeddings=embeddings)
     assert data.features.tolist() == [[0, 1], [4, 5]]
     with pytest.raises(AuditError, match="2 rows and the table 3"):
-        assemble(table, task="verify", subject="who", embeddings=embeddings[:2])
+        audit_of(table, task="verify", subject="who", embeddings=embeddings[:2])
 
 
 @pytest.mark.parametrize(("offset", "dtype"), [(0, np.float32), (1e9, np.float64)])
@@ -91,4 +94,4 @@ def test_a_large_matrix_is_single_precision_unless_that_loses_a_column(offset, d
 
 def test_a_date_saved_as_a_number_is_no_default_feature():
     table = {"visit_date": [45364, 45371, 45366], "days_to_date": [3, 9, 4], "g": list("aab")}
-    assert assemble(table, groups="g").feature_names == ("days_to_date",)
+    assert roles_of(audit_of(table, groups="g"))["features"] == "days_to_date"

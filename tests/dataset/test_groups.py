@@ -4,9 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from audit_core import AuditError
-from audit_core.dataset.groups import attribute_of
-from audit_core.io.limits import MAX_GROUPS
-from tests.dataset.assembled import assemble, groups_of, notes_of, table_of
+from tests.audits import audit_of, by_group, finding, rows_told
+from tests.dataset.assembled import assemble, groups_of
 
 
 def test_a_band_includes_its_lower_edge():
@@ -15,31 +14,29 @@ def test_a_band_includes_its_lower_edge():
 
 
 def test_numbers_are_banded_past_ten_distinct_values():
-    assert len(assemble({"age": range(10)}, groups="age").attributes[0].values) == 10
-    assert len(assemble({"age": range(11)}, groups="age").attributes[0].values) == 4
-    assert (
-        len(assemble({"age": range(11)}, groups="age", bins={"age": []}).attributes[0].values) == 11
-    )
+    assert len(by_group(audit_of({"age": range(10)}, groups="age"), "age")) == 10
+    assert len(by_group(audit_of({"age": range(11)}, groups="age"), "age")) == 4
+    assert len(by_group(audit_of({"age": range(11)}, groups="age", bins={"age": []}), "age")) == 11
 
 
 def test_default_edges_are_round_and_follow_people_not_rows():
     ages = [*range(1, 81), *[80] * 500]
-    data = assemble({"who": ages, "age": ages}, subject="who", groups="age")
-    assert data.config.bins == {"age": [20, 40, 60]}
+    audit = audit_of({"who": ages, "age": ages}, subject="who", groups="age")
+    assert audit.config["bins"] == {"age": [20, 40, 60]}
 
 
 @given(st.sets(st.floats(-1e6, 1e6).map(lambda x: round(x, 3)), min_size=11, max_size=60))
 def test_default_bands_keep_the_order_and_part_the_people(values):
-    attribute = attribute_of(table_of({"x": sorted(values)}).columns[0])
+    (attribute,) = assemble({"x": sorted(values)}, groups="x").attributes
     known = np.array([attribute.values[code] != "(missing)" for code in attribute.codes])
     assert np.all(np.diff(attribute.codes[known]) >= 0)
     assert np.bincount(attribute.codes).max() <= 0.6 * len(values)
 
 
 def test_a_code_for_missing_is_in_no_band():
-    data = assemble({"age": [-999, *range(20, 60)]}, groups="age")
-    assert groups_of(data)[0] == "(missing)"
-    assert notes_of(data, "missing_code")[0].rows == (1,)
+    audit = audit_of({"age": [-999, *range(20, 60)]}, groups="age")
+    assert by_group(audit, "age")["(missing)"] == 1
+    assert rows_told(audit, "missing_code") == [1]
 
 
 @pytest.mark.parametrize(
@@ -52,18 +49,13 @@ def test_a_code_for_missing_is_in_no_band():
     ],
 )
 def test_groups_come_in_natural_order(ordered):
-    column = table_of({"g": ordered[::-1]}).columns[0]
-    assert list(attribute_of(column).values) == ordered
+    assert list(by_group(audit_of({"g": ordered[::-1]}, groups="g"), "g")) == ordered
 
 
 def test_spellings_merge_and_are_listed(cases):
-    data = assemble(cases / "word_labels.csv", subject="id", groups="sex")
-    assert [value.casefold() for value in data.attributes[0].values] == [
-        "female",
-        "male",
-        "(missing)",
-    ]
-    assert "FEMALE" in notes_of(data, "merged_spellings")[0].text
+    audit = audit_of(cases / "word_labels.csv", subject="id", groups="sex")
+    assert [value.casefold() for value in by_group(audit, "sex")] == ["female", "male", "(missing)"]
+    assert "FEMALE" in finding(audit, "merged_spellings").text
 
 
 def test_merge_joins_and_renames():
@@ -77,33 +69,33 @@ def test_merge_joins_and_renames():
 )
 def test_a_wrong_merge_is_refused(merge, words):
     with pytest.raises(AuditError, match=words):
-        assemble({"g": ["a", "b"]}, groups="g", merge={"g": merge})
+        audit_of({"g": ["a", "b"]}, groups="g", merge={"g": merge})
 
 
 def test_among_codes_a_stray_is_missing_and_a_common_word_is_a_group():
-    data = assemble({"race": ["1", "2"] * 20 + ["other"] * 5 + ["1.9.", "NA"]}, groups="race")
-    assert data.attributes[0].values == ("1", "2", "other", "(missing)")
-    assert notes_of(data, "unreadable_cells")[0].rows == (46,)
+    audit = audit_of({"race": ["1", "2"] * 20 + ["other"] * 5 + ["1.9.", "NA"]}, groups="race")
+    assert list(by_group(audit, "race")) == ["1", "2", "other", "(missing)"]
+    assert rows_told(audit, "unreadable_cells") == [46]
 
 
 def test_the_reference_takes_the_table_s_spelling():
-    data = assemble({"Sex": ["Male", "Female"]}, groups="sex", reference={"SEX": " male"})
-    assert data.config.reference == {"Sex": "Male"}
+    audit = audit_of({"Sex": ["Male", "Female"]}, groups="sex", reference={"SEX": " male"})
+    assert audit.config["reference"] == {"Sex": "Male"}
 
 
 def test_too_many_groups_are_refused():
-    with pytest.raises(AuditError, match=f"'g' has {MAX_GROUPS + 1} different"):
-        assemble({"g": [f"g{n}" for n in range(MAX_GROUPS + 1)]}, groups="g")
+    with pytest.raises(AuditError, match="'g' has 501 different"):
+        audit_of({"g": [f"g{n}" for n in range(501)]}, groups="g")
 
 
 def test_ages_cut_off_at_either_end_join_the_end_bands():
     ages = [*map(str, range(20, 60)), "90+", ">89", "<18", "<40", "50+"]
-    data = assemble({"age": ages}, groups="age", bins={"age": [40, 60]})
-    assert groups_of(data)[40:] == ["60+", "60+", "<40", "<40", "(missing)"]
-    assert notes_of(data, "unreadable_cells")[0].rows == (45,)
-    assert "from 18 to 90" in notes_of(data, "bands")[0].text
+    audit = audit_of({"age": ages}, groups="age", bins={"age": [40, 60]})
+    assert by_group(audit, "age") == {"<40": 20 + 2, "40 to <60": 20, "60+": 2, "(missing)": 1}
+    assert rows_told(audit, "unreadable_cells") == [45]
+    assert "from 18 to 90" in finding(audit, "bands").text
 
 
 def test_a_rare_open_class_among_numbers_is_a_group():
-    data = assemble({"children": [*"0123" * 5, "4+"]}, groups="children")
-    assert groups_of(data)[-1] == "4+"
+    audit = audit_of({"children": [*"0123" * 5, "4+"]}, groups="children")
+    assert by_group(audit, "children")["4+"] == 1

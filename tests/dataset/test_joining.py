@@ -3,28 +3,35 @@ import pandas as pd
 import pytest
 
 from audit_core import AuditConfig, AuditError, run_audit
-from tests.dataset.assembled import assemble, groups_of, notes_of
+from tests.audits import audit_of, codes, exclusions
+from tests.dataset.assembled import assemble, groups_of
 
 KEY = pd.DataFrame({"a": list("ppqqr"), "b": list("pqqrr"), "key": [1, 0, 1, 0, 1]})
 SCORES = KEY[["a", "b"]].assign(score=[0.9, 0.1, 0.8, 0.2, 0.7])
 ROLES = {"subject": "a", "other_subject": "b", "scores": "score", "label": "key"}
 
 
+def unmatched(audit):
+    return audit.tables["intake_unmatched"].to_numpy().tolist()
+
+
 def test_what_one_file_lacks_is_counted_and_named():
     spare = pd.DataFrame({"a": ["z"], "b": ["p"], "score": [0.3]})
-    data = assemble(pd.concat([SCORES[:0:-1], spare], ignore_index=True), trials=KEY, **ROLES)
-    np.testing.assert_equal(data.scores["score"], [np.nan, 0.1, 0.8, 0.2, 0.7])
-    assert data.intake.excluded == {"score with no trial": 1}
-    assert data.intake.unmatched == {
-        "trial with no score": ("p p",),
-        "score with no trial": ("z p",),
-    }
+    table = pd.concat([SCORES[:0:-1], spare], ignore_index=True)
+    scores = assemble(table, trials=KEY, **ROLES).scores["score"]
+    np.testing.assert_equal(scores, [np.nan, 0.1, 0.8, 0.2, 0.7])
+    audit = audit_of(table, trials=KEY, **ROLES)
+    assert exclusions(audit) == {"score with no trial": 1}
+    assert sorted(unmatched(audit)) == [
+        ["score with no trial", "z p"],
+        ["trial with no score", "p p"],
+    ]
 
 
 def test_two_scores_for_one_trial_are_refused():
     twice = pd.concat([SCORES, SCORES[:1].assign(score=0.5)], ignore_index=True)
     with pytest.raises(AuditError, match="Rows 1 and 6"):
-        assemble(twice, trials=KEY, **ROLES)
+        audit_of(twice, trials=KEY, **ROLES)
 
 
 def test_people_tables_share_out_both_people_and_columns():
@@ -38,16 +45,16 @@ def test_people_tables_share_out_both_people_and_columns():
     assert groups_of(data, 1) == ["y", "y", "(missing)", "(missing)", "x"]
     people.append(pd.DataFrame({"a": ["p"], "sex": ["m"]}))
     with pytest.raises(AuditError, match="differ in 'sex'"):
-        assemble(SCORES, trials=KEY, people=people, groups="sex", **ROLES)
+        audit_of(SCORES, trials=KEY, people=people, groups="sex", **ROLES)
 
 
 def test_a_capture_that_the_map_lacks_is_counted_and_named():
     owners = pd.DataFrame({"utterance": ["u1", "u2", "u3"], "speaker": ["s", "s", "t"]})
     table = {"file": ["u1", "u2", "u3", "u4"], "site": list("xxyy")}
-    data = assemble(table, subject="file", people=owners, groups="site")
-    assert (data.people, data.intake.excluded) == (2, {"no subject": 1})
-    assert notes_of(data, "captures_without_person")
-    assert data.intake.unmatched == {"capture with no person": ("u4",)}
+    audit = audit_of(table, subject="file", people=owners, groups="site")
+    assert (audit.input["people"], exclusions(audit)) == (2, {"no subject": 1})
+    assert "captures_without_person" in codes(audit)
+    assert unmatched(audit) == [["capture with no person", "u4"]]
 
 
 def test_a_group_is_cut_from_a_path():

@@ -2,12 +2,23 @@ import numpy as np
 import pytest
 
 from audit_core import AuditError
-from audit_core.io.limits import MAX_CLASSES
-from tests.dataset.assembled import assemble, notes_of
+from tests.audits import audit_of, finding, roles_of, tally
 
 
 def judged(truth, guess, **roles):
-    return assemble({"truth": truth, "guess": guess}, label="truth", predictions="guess", **roles)
+    return audit_of({"truth": truth, "guess": guess}, label="truth", predictions="guess", **roles)
+
+
+def lines(audit, column):
+    return audit.predictions()[column].tolist()
+
+
+def is_quantity(audit):
+    return "mae" in set(audit.tables["rates"]["metric"])
+
+
+def class_count(audit):
+    return int(roles_of(audit)["classes"].partition(":")[0])
 
 
 @pytest.mark.parametrize(
@@ -22,34 +33,38 @@ def judged(truth, guess, **roles):
     ],
 )
 def test_the_positive_class_is_a_word_for_yes_or_else_the_rarer(truth, positive):
-    data = judged(truth, truth)
-    assert data.classes[1] == data.config.positive == positive
-    assert data.label.tolist() == [value == positive for value in truth]
+    audit = judged(truth, truth)
+    assert audit.config["positive"] == positive
+    assert lines(audit, "label") == truth
+    assert tally(audit, "false_negative_rate") == (0, truth.count(positive))
 
 
 def test_label_and_prediction_share_one_coding():
-    data = judged(["1", "0", "1", "0"], ["TRUE", "0.0", "false", "1.0"], positive="true")
-    assert data.label.tolist() == [1, 0, 1, 0]
-    assert data.predictions["guess"].tolist() == [1, 0, 0, 1]
+    audit = judged(["1", "0", "1", "0"], ["TRUE", "0.0", "false", "1.0"], positive="true")
+    assert audit.config["positive"] == "1"
+    assert (lines(audit, "label"), lines(audit, "prediction")) == (list("1010"), list("1001"))
 
 
 def test_single_letters_keep_their_case():
-    data = judged(["i", "I", "i"], ["I", "I", "i"], positive="i")
-    assert data.classes == ("I", "i")
+    audit = judged(["i", "I", "i"], ["I", "I", "i"], positive="i")
+    assert (audit.config["positive"], lines(audit, "label")) == ("i", ["i", "I", "i"])
 
 
 def test_a_predicted_class_that_is_never_a_label_is_an_error_and_told():
-    data = judged(["a", "b", "a"], ["a", "b", "unsure"])
-    assert (data.label != data.predictions["guess"]).tolist() == [False, False, True]
-    assert "'unsure'" in notes_of(data, "unknown_predicted_class")[0].text
+    audit = judged(["a", "b", "a"], ["a", "b", "unsure"])
+    assert (lines(audit, "prediction"), tally(audit, "error_rate")) == (
+        ["a", "b", "unsure"],
+        (1, 3),
+    )
+    assert "'unsure'" in finding(audit, "unknown_predicted_class").text
 
 
 def test_predictions_in_other_words_are_refused_until_merged():
     truth, guess = [1, 0, 1], ["High", "Low", "Medium"]
     with pytest.raises(AuditError, match="--merge"):
         judged(truth, guess)
-    data = judged(truth, guess, merge={"guess": {"1": ["High", "Medium"], "0": ["Low"]}})
-    assert data.predictions["guess"].tolist() == truth
+    audit = judged(truth, guess, merge={"guess": {"1": ["High", "Medium"], "0": ["Low"]}})
+    assert lines(audit, "prediction") == ["1", "0", "1"]
 
 
 def test_probabilities_given_as_a_prediction_are_refused():
@@ -57,22 +72,22 @@ def test_probabilities_given_as_a_prediction_are_refused():
         judged([1, 0, 1], [0.9, 0.2, 0.6])
 
 
-@pytest.mark.parametrize(("only", "code"), [("1", 1), ("0", 0), ("no", 0), ("live", 1)])
-def test_a_label_of_one_class_keeps_its_side(only, code):
-    data = judged([only] * 3, [only] * 3)
-    assert len(data.classes) == 2
-    assert data.label.tolist() == [code] * 3
+@pytest.mark.parametrize(("only", "positives"), [("1", 3), ("0", 0), ("no", 0), ("live", 3)])
+def test_a_label_of_one_class_keeps_its_side(only, positives):
+    audit = judged([only] * 3, [only] * 3)
+    assert tally(audit, "false_negative_rate") == (0, positives)
+    assert tally(audit, "false_positive_rate") == (0, 3 - positives)
 
 
 def test_nothing_is_trained_on_one_class():
     with pytest.raises(AuditError, match="one class only"):
-        assemble({"y": ["a"] * 3, "x": [0.1, 0.5, 0.2]}, label="y")
+        audit_of({"y": ["a"] * 3, "x": [0.1, 0.5, 0.2]}, label="y")
 
 
 def test_a_positive_among_many_classes_is_judged_against_the_rest():
-    data = judged(["a", "b", "c"], ["b", "b", "a"], positive="b")
-    assert data.classes == ("not b", "b")
-    assert data.predictions["guess"].tolist() == [1, 1, 0]
+    audit = judged(["a", "b", "c"], ["b", "b", "a"], positive="b")
+    assert audit.config["positive"] == "b"
+    assert lines(audit, "prediction") == ["b", "b", "not b"]
 
 
 def test_an_unknown_positive_is_refused():
@@ -84,29 +99,32 @@ def test_whole_numbers_are_a_quantity_when_wrong_guesses_land_near():
     generator = np.random.default_rng(0)
     truth = generator.integers(0, 100, 1000)
     wrong = generator.random(1000) < 0.3
-    assert judged(truth, truth + wrong * generator.integers(-3, 4, 1000)).classes == ()
-    assert len(judged(truth, np.where(wrong, generator.permutation(truth), truth)).classes) == 100
+    assert is_quantity(judged(truth, truth + wrong * generator.integers(-3, 4, 1000)))
+    assert class_count(judged(truth, np.where(wrong, generator.permutation(truth), truth))) == 100
 
 
 def test_the_label_s_type_can_be_given():
-    assert len(judged(range(30), range(30), label_type="classes").classes) == 30
-    assert judged([1, 2, 3], [1, 2, 2], label_type="number").classes == ()
+    assert class_count(judged(range(30), range(30), label_type="classes")) == 30
+    assert is_quantity(judged([1, 2, 3], [1, 2, 2], label_type="number"))
 
 
 def test_ratings_with_fractional_predictions_are_a_quantity():
-    data = judged([1, 3, 5], [1.5, 2.5, 4.0])
-    assert data.classes == ()
-    assert data.predictions["guess"].tolist() == [1.5, 2.5, 4.0]
+    audit = judged([1, 3, 5], [1.5, 2.5, 4.0])
+    assert is_quantity(audit)
+    assert lines(audit, "prediction") == [1.5, 2.5, 4.0]
 
 
 def test_too_many_classes_are_refused():
-    names = [f"c{n}" for n in range(MAX_CLASSES + 1)]
+    names = [f"c{n}" for n in range(1001)]
     with pytest.raises(AuditError, match="limit"):
         judged(names, names)
 
 
 def test_a_dataset_audit_keeps_rows_without_a_label():
-    data = assemble(
+    audit = audit_of(
         {"y": ["a", None, "b"], "g": list("xxy")}, task="dataset", label="y", groups="g"
     )
-    assert [data.classes[code] for code in data.label] == ["a", "(missing)", "b"]
+    counts = audit.tables["representation_labels"].query("rows > 0")
+    assert {
+        (line.group.label, line.label, line.rows) for line in counts.itertuples() if line.group
+    } == {("x", "a", 1), ("x", "(missing)", 1), ("y", "b", 1)}

@@ -3,9 +3,14 @@ import pandas as pd
 import pytest
 
 from audit_core import AuditConfig, run_audit
-from tests.dataset.assembled import assemble, groups_of, notes_of
+from tests.audits import audit_of, by_group
+from tests.dataset.assembled import assemble, groups_of
 
 AGES = list(range(18, 71))
+
+
+def has_code(data):
+    return any(note.code == "missing_code" for note in data.intake.notes)
 
 
 def feature(values):
@@ -41,7 +46,7 @@ def test_a_coded_label_is_excluded_and_makes_no_gap():
 def test_codes_in_a_feature_are_missing_values(real, codes):
     data = feature([*real, *codes])
     np.testing.assert_array_equal(data.features[:, 0], [*real, *[np.nan] * len(codes)])
-    assert notes_of(data, "missing_code")
+    assert has_code(data)
 
 
 @pytest.mark.parametrize(
@@ -63,7 +68,7 @@ def test_codes_in_a_feature_are_missing_values(real, codes):
 def test_real_values_stay(real):
     data = feature(real)
     assert data.features[:, 0].tolist() == real
-    assert not notes_of(data, "missing_code")
+    assert not has_code(data)
 
 
 def test_a_code_in_a_list_is_a_missing_value():
@@ -82,10 +87,10 @@ def test_codes_in_groups_scores_and_qualities_but_not_in_ids():
 
 def test_a_code_in_the_people_table_is_missing():
     people = pd.DataFrame({"id": ["a", "b", "c"], "sex": [1, -999, 2]})
-    data = assemble({"id": list("aabc")}, subject="id", people=people, groups="sex")
-    assert groups_of(data) == ["1", "1", "(missing)", "2"]
+    audit = audit_of({"id": list("aabccc")}, subject="id", people=people, groups="sex")
+    assert by_group(audit, "sex") == {"1": 2, "(missing)": 1, "2": 3}
 
 
 def test_a_code_that_a_setting_names_is_real():
-    data = assemble({"race": [1, 2, 999]}, groups="race", merge={"race": {"other": ["999"]}})
-    assert groups_of(data) == ["1", "2", "other"]
+    audit = audit_of({"race": [1, 2, 999]}, groups="race", merge={"race": {"other": ["999"]}})
+    assert by_group(audit, "race") == {"1": 1, "2": 1, "other": 1}

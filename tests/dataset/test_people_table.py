@@ -3,12 +3,12 @@ import pytest
 
 from audit_core import AuditError
 from audit_core.io.table import Upload
-from tests.dataset.assembled import assemble, groups_of, notes_of
+from tests.audits import audit_of, by_group, finding
 
 
 def with_people(content):
     files = {"p.csv": Upload("p.csv", content)}
-    return assemble("id,x\na,1\nb,2\n", files, subject="id", people="p.csv", groups="site")
+    return audit_of("id,x\na,1\nb,2\n", files, subject="id", people="p.csv", groups="site")
 
 
 @pytest.mark.parametrize(
@@ -27,11 +27,11 @@ def test_a_refusal_names_no_option_that_is_for_the_main_table(content, cause):
 
 
 def test_nor_does_a_note():
-    (note,) = notes_of(with_people("id,site\na,Köln\nb,x\n".encode("cp1252")), "encoding")
+    note = finding(with_people("id,site\na,Köln\nb,x\n".encode("cp1252")), "encoding")
     assert "--encoding" not in note.text
 
 
 def test_the_main_table_wins_whatever_the_case_of_a_shared_name():
     people = pd.DataFrame({"id": ["a", "b"], "Sex": ["x", "x"]})
-    data = assemble("id,SEX\na,f\nb,m\n", subject="id", people=people, groups="sex")
-    assert groups_of(data) == ["f", "m"]
+    audit = audit_of("id,SEX\na,f\nb,m\n", subject="id", people=people, groups="sex")
+    assert by_group(audit, "SEX") == {"f": 1, "m": 1}

@@ -2,10 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from audit_core import AuditError
-from audit_core.tasks.resolving import build_dataset
-from audit_core.tasks.suggesting.roles import suggest_roles
-from tests.dataset.assembled import assemble, table_of
+from audit_core import AuditError, run_audit
+from tests.audits import audit_of, suggested_config
 
 
 def people_by_name():
@@ -19,22 +17,22 @@ def people_by_name():
 def test_a_column_that_repeats_and_fixes_the_groups_is_asked_about(shuffled):
     table = people_by_name().sample(frac=1, random_state=0) if shuffled else people_by_name()
     with pytest.raises(AuditError, match=r"--subject 'name'.*--no-subject"):
-        assemble(table, label="truth", groups="site")
-    assert assemble(table, label="truth", groups="site", no_subject=True).people == 400
-    assert suggest_roles(table_of(table)).subject == "name"
+        audit_of(table, label="truth", groups="site")
+    assert audit_of(table, label="truth", groups="site", no_subject=True).input["people"] == 400
+    assert suggested_config(table).subject == "name"
 
 
 def test_an_id_for_each_row_does_not_hide_the_people():
     table = people_by_name().assign(image_id=np.arange(400))
-    assert suggest_roles(table_of(table)).subject == "name"
+    assert suggested_config(table).subject == "name"
 
 
 def test_people_without_a_header(cases):
-    table = table_of(cases / "unnamed_people.data")
-    data = build_dataset(table, suggest_roles(table))
-    assert (data.config.subject, data.config.groups, data.people) == ("column_1", ["column_2"], 12)
+    config = suggested_config(cases / "unnamed_people.data")
+    people = run_audit(cases / "unnamed_people.data", config).input["people"]
+    assert (config.subject, config.groups, people) == ("column_1", ["column_2"], 12)
     with pytest.raises(AuditError, match="--subject 'column_1'"):
-        assemble(cases / "unnamed_people.data", label="column_6")
+        audit_of(cases / "unnamed_people.data", label="column_6")
 
 
 @pytest.mark.parametrize("order", ["x", "band", "sex", "ward", "cm"])
@@ -44,14 +42,17 @@ def test_places_and_measurements_are_no_people_in_any_order(order):
     table = pd.DataFrame({"ward": ward, "wing": ward % 2, "cm": cm, "band": cm // 10})
     table = table.assign(sex=generator.choice(["f", "m"], 600), x=generator.random(600))
     table = table.sort_values(order)
-    assert assemble(table, groups=["wing", "band", "sex"]).people == 600
-    assert suggest_roles(table_of(table)).subject is None
+    assert audit_of(table, groups=["wing", "band", "sex"]).input["people"] == 600
+    assert suggested_config(table).subject is None
 
 
 def test_a_measurement_is_no_person_for_fixing_its_own_bands():
     cm = np.random.default_rng(0).integers(150, 190, 600)
-    assert assemble({"cm": cm, "band": cm // 10}, groups="band").people == 600
+    assert audit_of({"cm": cm, "band": cm // 10}, groups="band").input["people"] == 600
 
 
 def test_pixels_sorted_by_their_label_are_no_people(real_data):
-    assert assemble(real_data / "mnist_5k/mnist_5k.csv.gz", groups="column_785").people == 5000
+    assert (
+        audit_of(real_data / "mnist_5k/mnist_5k.csv.gz", groups="column_785").input["people"]
+        == 5000
+    )

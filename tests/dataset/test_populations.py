@@ -3,12 +3,13 @@ import pytest
 from audit_core import AuditError
 from audit_core.dataset.populations import POPULATIONS
 from audit_core.io.table import Upload
+from tests.audits import audit_of, by_group
 from tests.dataset.assembled import assemble
 
 
 def shares(groups, population, **roles):
-    data = assemble({"g": groups}, groups="g", population={"g": population}, **roles)
-    return data.populations["g"]
+    audit = audit_of({"g": groups}, groups="g", population={"g": population}, **roles)
+    return by_group(audit, "g", "reference_share")
 
 
 @pytest.mark.parametrize("name", POPULATIONS)
@@ -23,7 +24,8 @@ def test_names_match_across_case_accents_and_languages():
 
 
 def test_groups_that_stand_for_one_share_divide_it():
-    found = shares(["East Asian", "East Asian", "Indian"], "england-wales-2021")
+    table = {"g": ["East Asian", "East Asian", "Indian"]}
+    found = assemble(table, groups="g", population={"g": "england-wales-2021"}).populations["g"]
     assert (found["East Asian"], found["Indian"]) == pytest.approx((0.062, 0.031))
 
 
@@ -38,9 +40,9 @@ def test_bands_match_only_themselves():
 @pytest.mark.parametrize("text", ["sex,people\nfemale,510\nmale,490\n", "female;51%\nmale;49%\n"])
 def test_a_file_of_counts_or_percentages_resolves_to_its_shares(text, tmp_path):
     (tmp_path / "shares.csv").write_text(text)
-    data = assemble({"g": ["F", "M"]}, groups="g", population={"g": tmp_path / "shares.csv"})
-    assert data.populations["g"] == pytest.approx({"F": 0.51, "M": 0.49})
-    assert data.config.population["g"] == pytest.approx({"female": 0.51, "male": 0.49})
+    audit = audit_of({"g": ["F", "M"]}, groups="g", population={"g": tmp_path / "shares.csv"})
+    assert by_group(audit, "g", "reference_share") == pytest.approx({"F": 0.51, "M": 0.49})
+    assert audit.config["population"]["g"] == pytest.approx({"female": 0.51, "male": 0.49})
 
 
 def test_codes_need_their_names():
@@ -90,4 +92,4 @@ def test_names_that_differ_in_a_sign_do_not_match():
 
 def test_an_even_split_of_an_empty_column_is_refused():
     with pytest.raises(AuditError, match="column that is empty"):
-        assemble("g,x\n,1\n,2\n", groups="g", population={"g": "uniform"})
+        audit_of("g,x\n,1\n,2\n", groups="g", population={"g": "uniform"})

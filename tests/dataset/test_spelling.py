@@ -1,40 +1,43 @@
-import numpy as np
-
-from audit_core.dataset.spelling import spelling_key, unify
-from audit_core.io.table import Coded
+from tests.audits import audit_of, by_group, finding
 
 
-def coded(*cells):
-    values = list(dict.fromkeys(cell for cell in cells if cell))
-    return Coded(values, np.array([values.index(cell) if cell else -1 for cell in cells]))
+def grouped(*cells):
+    return audit_of({"g": cells, "x": 1}, groups="g")
+
+
+def judged(truth, **guesses):
+    return audit_of(
+        {"truth": truth, **guesses}, label="truth", predictions=list(guesses)
+    ).predictions()
 
 
 def test_spellings_merge_into_the_commonest():
-    values, (codes,), merges = unify([coded("FEMALE", "m", "Female", "", "Female")], label=False)
-    assert (values, codes.tolist()) == (["Female", "m"], [0, 1, 0, -1, 0])
-    assert merges == {"Female": ["FEMALE"]}
+    audit = grouped("FEMALE", "m", "Female", "", "Female")
+    assert by_group(audit, "g") == {"Female": 3, "m": 1, "(missing)": 1}
+    assert "'FEMALE' as 'Female'" in finding(audit, "merged_spellings").text
 
 
 def test_composed_and_decomposed_accents_agree():
-    assert spelling_key("Me\u0301tis ") == spelling_key("M\u00c9TIS") != spelling_key("Metis")
+    rows = by_group(grouped("Me\u0301tis ", "M\u00c9TIS", "Metis"), "g")
+    assert (rows.pop("Metis"), [*rows.values()]) == (1, [2])
 
 
 def test_wide_letters_and_a_full_stop_make_no_new_group():
-    assert spelling_key("ｆｅｍａｌｅ") == spelling_key("female.") == "female"
+    assert by_group(grouped("ｆｅｍａｌｅ", "female.", "female", "female"), "g") == {"female": 4}
 
 
 def test_single_letters_keep_their_case_only_in_labels():
-    assert unify([coded("i", "I", "ae", "AE")], label=True)[0] == ["i", "I", "ae"]
-    assert unify([coded("f", "F")], label=False)[0] == ["f"]
+    cells = ["i", "I", "ae", "AE"]
+    assert judged(cells, guess=cells)["label"].tolist() == ["i", "I", "ae", "ae"]
+    assert by_group(grouped("f", "F"), "g") == {"f": 2}
 
 
 def test_a_label_and_its_predictions_share_one_coding():
-    columns = [coded("1", "0", "1"), coded("0.0", "1.0", "1.0"), coded("TRUE", "False", "")]
-    values, codes, _ = unify(columns, label=True)
-    assert values == ["1", "0"]
-    assert [part.tolist() for part in codes] == [[0, 1, 0], [1, 0, 0], [0, 1, -1]]
+    lines = judged(["1", "0", "1"], a=["0.0", "1.0", "1.0"], b=["TRUE", "False", ""])
+    assert lines["label"].tolist() == ["1", "0", "1"] * 2
+    assert lines["prediction"].fillna("").tolist() == ["0", "1", "1", "1", "0", ""]
 
 
 def test_codes_that_only_look_like_the_same_number_stay_apart():
     cells = ["007", "7", "10", "100", "1e2", "9007199254740993001", "9007199254740993002"]
-    assert unify([coded(*cells)], label=False)[0] == cells
+    assert by_group(grouped(*cells), "g") == dict.fromkeys(cells, 1)

@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 
 from audit_core import AuditError
-from audit_core.dataset.id_patterns import extract_ids, suggest_patterns
-from tests.dataset.assembled import assemble, groups_of, notes_of, table_of
+from audit_core.dataset.id_patterns import suggest_patterns
+from tests.audits import audit_of, rows_told
+from tests.dataset.assembled import assemble, groups_of
+from tests.io.tables import read
 
 TRIALS = {
     "left": ["a/1.wav", "a/2.wav", "b/1.wav", "b/2.wav"],
@@ -18,6 +20,12 @@ TRIALS = {
 SIDES = {"subject": "left", "other_subject": "right", "scores": "score"}
 CUT = SIDES | {"subject_pattern": "^([^/]+)"}
 PEOPLE = pd.DataFrame({"key": ["b", "a", "z"], "sex": ["m", "f", "f"], "town": list("xyz")})
+
+
+def ids_cut_from(paths, pattern):
+    table, roles = {"path": paths, "y": 1, "guess": 1}, {"label": "y", "predictions": "guess"}
+    audit = audit_of(table, subject="path", subject_pattern=pattern, **roles)
+    return audit.predictions()["subject"].tolist()
 
 
 def other_groups(data):
@@ -35,9 +43,9 @@ def test_both_sides_share_one_coding_and_equal_ids_are_genuine():
 
 
 def test_a_label_overrules_the_ids_and_is_told():
-    data = assemble(TRIALS | {"same": [1, 0, 0, 0]}, label="same", **CUT)
-    assert data.label.tolist() == [1, 0, 0, 0]
-    assert notes_of(data, "label_against_ids")[0].rows == (4,)
+    table = TRIALS | {"same": [1, 0, 0, 0]}
+    assert assemble(table, label="same", **CUT).label.tolist() == [1, 0, 0, 0]
+    assert rows_told(audit_of(table, label="same", **CUT), "label_against_ids") == [4]
 
 
 def test_the_ids_say_which_label_is_genuine():
@@ -57,7 +65,7 @@ def test_trials_with_no_ids_run_on_their_label():
 
 def test_paths_taken_as_people_are_refused():
     with pytest.raises(AuditError, match="--subject-pattern"):
-        assemble(TRIALS, **SIDES)
+        audit_of(TRIALS, **SIDES)
 
 
 @pytest.mark.parametrize(
@@ -68,11 +76,12 @@ def test_a_pattern_takes_what_python_s_first_group_would(pattern):
     values = ["id10001/clip/1.wav", "xd2/take/(2).wav/id7"]
     matches = [re.search(pattern, value) for value in values]
     expected = [match[min(1, match.re.groups)] for match in matches]
-    assert extract_ids(values, pattern).to_pylist() == expected
+    assert ids_cut_from(values, pattern) == expected
 
 
 def test_a_pattern_that_backtracks_elsewhere_finishes():
-    assert extract_ids(["a" * 5000 + "b"], "^(a+)+$").to_pylist() == [None]
+    with pytest.raises(AuditError, match="row 1"):
+        ids_cut_from(["a" * 5000 + "b"], "^(a+)+$")
 
 
 @pytest.mark.parametrize(
@@ -80,11 +89,11 @@ def test_a_pattern_that_backtracks_elsewhere_finishes():
 )
 def test_a_bad_pattern_is_refused(pattern, words):
     with pytest.raises(AuditError, match=words):
-        assemble(TRIALS, subject_pattern=pattern, **SIDES)
+        audit_of(TRIALS, subject_pattern=pattern, **SIDES)
 
 
 def test_the_first_pattern_suggested_makes_trials_genuine():
-    table = table_of({"a": ["m_x_1.jpg", "m_y_1.jpg"], "b": ["m_x_2.jpg", "m_z_1.jpg"]})
+    table = read("a,b\nm_x_1.jpg,m_x_2.jpg\nm_y_1.jpg,m_z_1.jpg\n")
     description, _, ids = suggest_patterns(table.columns)[0]
     assert (description, ids) == ("text before the last _", ["m_x", "m_y", "m_z"])
 
@@ -106,9 +115,9 @@ def test_the_people_table_serves_other_tasks():
 
 def test_a_people_table_that_fits_nobody_or_contradicts_itself_is_refused():
     with pytest.raises(AuditError, match="--people-id"):
-        assemble(TRIALS, people=PEOPLE, people_id="town", groups="sex", **CUT)
+        audit_of(TRIALS, people=PEOPLE, people_id="town", groups="sex", **CUT)
     with pytest.raises(AuditError, match=r"Rows 1 and 3 .* differ in 'sex'"):
-        assemble(
+        audit_of(
             TRIALS, people=PEOPLE.assign(key=list("bab")), people_id="key", groups="sex", **CUT
         )
 

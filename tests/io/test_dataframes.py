@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from audit_core import AuditConfig, AuditError
-from audit_core.tasks.resolving import build_dataset
+from audit_core import AuditError
+from tests.audits import audit_of
 from tests.io.tables import contents, read, texts, told
 
 
@@ -101,11 +101,10 @@ def test_a_cut_off_parquet_file_is_refused(frame):
 
 
 def test_ids_that_were_rounded_on_the_way_are_refused():
-    config = AuditConfig(subject="id", groups=["sex"])
     floats = pd.DataFrame({"id": [7, 9007199254740993001.0], "sex": ["f", "m"]})
     for source in (floats, "id,sex\n7,f\n9.0072E+18,m\n"):
         with pytest.raises(AuditError, match=r"row 2 .*'id'.* digits"):
-            build_dataset(read(source), config)
+            audit_of(source, subject="id", groups=["sex"])
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])

@@ -4,7 +4,6 @@ import pytest
 
 from audit_core import AuditError
 from audit_core.io import limits
-from audit_core.io.table import Upload
 from tests.io.tables import case, contents, read, texts, told, zipped
 
 CLEAN = "id,site,score\np1,São Paulo,0.5\np2,Köln,1.25\np3,Köln,-2\np4,São Paulo,4\n"
@@ -307,5 +306,5 @@ def test_a_missing_last_heading_shifts_no_column(header):
 )
 def test_a_column_of_plain_digits_may_turn_to_another_notation_far_down(typed, number):
     lines = ["name;count", *(f"p{row};{row % 7}" for row in range(300)), f"last;{typed}"]
-    table = read(Upload("t.csv", "\n".join(lines).encode()))
+    table = read("\n".join(lines))
     assert table.find("count", "").numbers()[-1] == number

@@ -3,9 +3,6 @@ from collections import Counter
 
 import pytest
 
-from audit_core import AuditConfig
-from audit_core.io import read_table
-from audit_core.io.table import Upload
 from tests.io.tables import case, contents, read, told
 
 
@@ -13,7 +10,7 @@ from tests.io.tables import case, contents, read, told
 @pytest.mark.parametrize("plain_rows", [0, 9361, 400_000])
 def test_accents_are_read_wherever_they_start(encoding, plain_rows):
     text = "id,group\n" + "1,Cree\n" * plain_rows + "2,Métis\n" * 200_000
-    table = read_table(Upload("people.csv", text.encode(encoding)), AuditConfig())
+    table = read(text.encode(encoding))
     assert table.columns[1].text().values[-1] == "Métis"
 
 

@@ -5,16 +5,16 @@ import io
 import numpy as np
 import pytest
 
-from audit_core import AuditConfig, AuditError
-from audit_core.io import read_table
+from audit_core import AuditError
 from audit_core.io.table import Upload
+from tests.io import tables
 
 
 def read(*files, **settings):
     uploads = [
         Upload(name, text if isinstance(text, bytes) else text.encode()) for name, text in files
     ]
-    return read_table(uploads, AuditConfig(**settings))
+    return tables.read(uploads, **settings)
 
 
 def row(table, at=0):
@@ -100,7 +100,7 @@ def test_a_pair_list_that_is_cut_off_or_broken_says_so():
 
 
 def test_the_real_lfw_list(real_data):
-    table = read_table(real_data / "protocols/lfw_pairs.txt", AuditConfig())
+    table = tables.read(real_data / "protocols/lfw_pairs.txt")
     assert np.bincount(table.find("key", "").text().codes).tolist() == [3000, 3000]
 
 

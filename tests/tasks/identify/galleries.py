@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from audit_core import AuditConfig, run_audit
+from tests.audits import audit_of
 from tests.tasks.matching.builders import all_similarities, embedding_table
 
 
-def audit_of(source, **fields):
-    return run_audit(source, AuditConfig(**{"task": "identify", "subject": "id", **fields}))
+def identified(source, **settings):
+    return audit_of(source, **{"task": "identify", "subject": "id", **settings})
 
 
 def line_table():
@@ -45,12 +45,6 @@ def brute_force(person, features, metric):
     probes = np.delete(np.arange(len(person)), gallery)
     scores, own = square[np.ix_(probes, gallery)], person[probes, None] == person[gallery]
     return probes, gallery, scores[own], np.where(own, -np.inf, scores)
-
-
-def row_of(audit, table, **wanted):
-    rows = audit.tables[table].to_dict("records")
-    (found,) = (row for row in rows if all(row[key] == value for key, value in wanted.items()))
-    return found
 
 
 def findings_of(audit):

@@ -8,27 +8,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from audit_core import AuditConfig, AuditError, run_audit
-from audit_core.io import read_table
-from audit_core.progress import silent
 from audit_core.tasks.identify import search
-from audit_core.tasks.identify.identification import evaluate
-from audit_core.tasks.resolving import build_dataset
-from tests.tasks.identify.galleries import audit_of, brute_force, findings_of, line_table, row_of
+from tests.audits import row_of, tally
+from tests.tasks.identify.galleries import brute_force, findings_of, identified, line_table
 from tests.tasks.matching.builders import embedding_table, faces, without_copies
 
 METRICS = st.sampled_from(["cosine", "euclidean", "manhattan"])
 
 
 def evaluation_of(person, features, **fields):
-    config = AuditConfig(task="identify", subject="id", features=["e*"], **fields)
-    dataset = build_dataset(read_table(embedding_table(person, features), config), config)
+    """Each search's own rank and scores, which no output shows."""
     with patch.multiple(search, BLOCK_SCORES=1, _FEWEST_PROBES=7):
-        return evaluate(dataset, silent)[0]
-
-
-def tally(audit, metric, **group):
-    row = row_of(audit, "rates", metric=metric, group=group)
-    return row["errors"], row["trials"]
+        audit = identified(embedding_table(person, features), features=["e*"], **fields)
+    return audit.study.explained
 
 
 def uses(audit):
@@ -36,7 +28,7 @@ def uses(audit):
 
 
 def test_a_hand_worked_gallery():
-    audit = audit_of(line_table(), metric="euclidean", threshold=5, groups=["site"])
+    audit = identified(line_table(), metric="euclidean", threshold=5, groups=["site"])
     assert tally(audit, "rank1_error") == (2, 4)
     assert tally(audit, "rank1_error", site="a") == (1, 3)
     assert tally(audit, "fnir") == (1, 4)  # a distance of 5 is accepted
@@ -67,7 +59,7 @@ def test_blocks_equal_brute_force_with_ties(seed, metric, levels, target):
     assert found.trials["fnir"].outcome.tolist() == (mate < threshold).tolist()
     assert found.trials["fpir"].outcome.tolist() == (best >= threshold).tolist()
     counts = np.zeros(len(probes), dtype=int)
-    for places, reached in searches.strangers_above(float(best[0]), silent):
+    for places, reached in searches.strangers_above(float(best[0]), lambda *_: None):
         counts[places] = reached.sum(axis=1)
     assert counts.tolist() == (strangers >= best[0]).sum(axis=1).tolist()
 
@@ -95,7 +87,7 @@ def test_the_template_is_the_mean_of_the_first_rows():
 
 def test_probes_from_an_enrolled_sitting_are_left_out_and_counted():
     table = line_table().assign(day=["x", "x", "x", "x", "y", "x", None, "y"])
-    audit = audit_of(table, metric="euclidean", session="day")
+    audit = identified(table, metric="euclidean", session="day")
     assert tally(audit, "rank1_error") == (1, 3)
     assert uses(audit) == {"enrolled": 4, "searched for": 3, "same sitting as an enrolled row": 1}
     assert findings_of(audit)["same_session_probes"].text.startswith("1 capture from")
@@ -103,7 +95,7 @@ def test_probes_from_an_enrolled_sitting_are_left_out_and_counted():
 
 def test_a_failed_capture_is_not_enrolled():
     features = [[0, 0], [1, 0], [0, 1], [3, 1], [1, 3]]
-    audit = audit_of(embedding_table([0, 0, 1, 0, 1], features), enrol=1)
+    audit = identified(embedding_table([0, 0, 1, 0, 1], features), enrol=1)
     assert tally(audit, "rank1_error") == (0, 2)
     assert tally(audit, "failure_to_acquire") == (1, 5)
     assert uses(audit) == {"enrolled": 2, "searched for": 2, "could not be compared": 1}
@@ -112,32 +104,32 @@ def test_a_failed_capture_is_not_enrolled():
 def test_scaling_stops_one_wide_feature_from_deciding():
     table = faces(40, 4, noise=(0.3, 0.3))
     table["e0"] = np.random.default_rng(0).normal(0, 1000, len(table))
-    plain, scaled = (audit_of(table, metric="euclidean", scale=scale) for scale in (False, True))
+    plain, scaled = (identified(table, metric="euclidean", scale=scale) for scale in (False, True))
     assert "--scale" in findings_of(plain)["near_chance"].text
     assert "near_chance" not in findings_of(scaled)
     assert tally(scaled, "rank1_error")[0] < 6
 
 
 def test_the_default_threshold_allows_one_false_identification_in_a_hundred():
-    assert tally(audit_of(faces(100, 4)), "fpir") == (3, 300)
-    assert "too_few_searches" in findings_of(audit_of(faces(20, 4)))
+    assert tally(identified(faces(100, 4)), "fpir") == (3, 300)
+    assert "too_few_searches" in findings_of(identified(faces(20, 4)))
 
 
 @pytest.mark.parametrize(("accept", "reject", "expected"), [(1, 1, 2), (1, 1000, 17)])
 def test_the_threshold_of_least_cost(accept, reject, expected):
     costs = {"false_accept_cost": accept, "false_reject_cost": reject, "least_cost": True}
-    audit = audit_of(line_table(), metric="euclidean", **costs)
+    audit = identified(line_table(), metric="euclidean", **costs)
     assert audit.tables["thresholds"]["threshold"].tolist() == [expected]
 
 
 @pytest.mark.parametrize("metric", ["cosine", "manhattan"])
 def test_the_curve_and_a_moved_threshold_agree_with_a_fresh_audit(metric):
     table, fields = faces(60, 4), {"metric": metric, "groups": ["site"]}
-    audit = audit_of(table, **fields)
+    audit = identified(table, **fields)
     curve = audit.tables["threshold_curve"]
     assert curve["operating"].sum() == 2 * 3
     threshold = curve["threshold"].iloc[40]
-    moved, fresh = audit.at_threshold(threshold), audit_of(table, threshold=threshold, **fields)
+    moved, fresh = audit.at_threshold(threshold), identified(table, threshold=threshold, **fields)
     assert moved.study.evaluations[0].detail.searches is audit.study.evaluations[0].detail.searches
     pd.testing.assert_frame_equal(moved.tables["rates"], fresh.tables["rates"])
     for name in ("fnir", "fpir"):
@@ -161,7 +153,7 @@ def test_the_curve_and_a_moved_threshold_agree_with_a_fresh_audit(metric):
 def test_refusals_name_the_way_out(table, fields, message):
     metric = "cosine" if "e1" in table else "euclidean"
     with pytest.raises(AuditError, match=message):
-        audit_of(table, metric=metric, **fields)
+        identified(table, metric=metric, **fields)
 
 
 def test_the_keystroke_workbook_is_identified_from_its_label(real_data):

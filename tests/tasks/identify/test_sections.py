@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from audit_core.analyses.catalogue import DEEPER
-from tests.tasks.identify.galleries import audit_of, findings_of, line_table, row_of, two_sites
+from tests.audits import row_of
+from tests.tasks.identify.galleries import findings_of, identified, line_table, two_sites
 from tests.tasks.matching.builders import embedding_table, faces
 
 A, B = {"site": "a"}, {"site": "b"}
@@ -12,11 +13,11 @@ A, B = {"site": "a"}, {"site": "b"}
 
 @pytest.fixture(scope="module")
 def line():
-    return audit_of(line_table(), metric="euclidean", threshold=5, groups=["site"])
+    return identified(line_table(), metric="euclidean", threshold=5, groups=["site"])
 
 
 def by_site(sizes, noise):
-    return audit_of(two_sites(sizes, noise), metric="euclidean", groups=["site"])
+    return identified(two_sites(sizes, noise), metric="euclidean", groups=["site"])
 
 
 def test_the_cmc_curve_counts_ranks(line):
@@ -41,7 +42,7 @@ def test_mistakes_are_set_against_the_other_people_in_the_gallery(line):
 def test_tied_strangers_are_not_chosen_by_their_order_in_the_file():
     person = np.tile(np.arange(20), 2)
     table = embedding_table(person, np.c_[np.repeat([1, 2], 20)], site=np.where(person < 10, *"ab"))
-    audits = (audit_of(table, metric="euclidean", groups=["site"], seed=s) for s in range(6))
+    audits = (identified(table, metric="euclidean", groups=["site"], seed=s) for s in range(6))
     where = {"metric": "rank1_error", "group": A, "other": A}
     assert {round(row_of(a, "searches_mistaken", **where)["estimate"]) for a in audits} == {0, 1}
 
@@ -81,14 +82,14 @@ def test_equal_numbers_of_an_even_gallery_repeat_the_audit():
 def test_a_group_that_was_never_searched_for_is_named():
     table = faces(30, 3)
     table = table[(table["site"] == "a") | ~table["id"].duplicated()]
-    finding = findings_of(audit_of(table, groups=["site"]))["gallery_only"]
+    finding = findings_of(identified(table, groups=["site"]))["gallery_only"]
     assert finding.severity == "medium"
     assert "nothing known of site = b" in finding.text
 
 
 def test_a_group_that_changes_within_a_person():
     table = faces(30, 4, noise=(1.2, 1.2)).assign(day=np.tile(list("wxyz"), 30))
-    audit = audit_of(table, groups=["day", "site"], session="day")
+    audit = identified(table, groups=["day", "site"], session="day")
     assert {group.attribute for group in audit.tables["gallery_make_up"]["group"]} == {"site"}
     assert row_of(audit, "searches", group={"day": "x"}, rank=1)["trials"] == 30
 
@@ -96,7 +97,7 @@ def test_a_group_that_changes_within_a_person():
 def test_every_analysis_runs_or_says_why_not_and_no_id_is_shared():
     table = faces(60, 4, noise=(0.7, 1.2))
     table["id"] = "secret-" + table["id"]
-    audit = audit_of(table, groups=["site"], analyses=["all"])
+    audit = identified(table, groups=["site"], analyses=["all"])
     sections = {section.name: section for section in audit.sections}
     assert all(sections[name].evidence.answer for name in DEEPER)
     assert all(sections[name].applies for name in ("bayes", "searches", "gallery", "threshold"))

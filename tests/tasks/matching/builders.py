@@ -1,35 +1,30 @@
 """Synthetic embeddings and trial tables, and all-pairs scores by brute force."""
 
 from fractions import Fraction
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
-from audit_core import AuditConfig
-from audit_core.io import read_table
-from audit_core.progress import silent
-from audit_core.tasks.resolving import build_dataset
-from audit_core.tasks.running import run_study
+from audit_core.tasks.verify import verification
+from audit_core.tasks.verify.impostors import Limits
+from tests.audits import audit_of
 
 TRIAL_ROLES = {"subject": "probe", "other_subject": "reference", "scores": ["score"]}
 
 
-def dataset_of(source, **fields):
-    config = AuditConfig(task="verify", **fields)
-    return build_dataset(read_table(source, config), config)
+def verified(source, **settings):
+    return audit_of(source, task="verify", **settings)
 
 
-def study_of(source, **fields):
-    return run_study(dataset_of(source, **fields), silent)
+def holding(**limits):
+    """Audits inside it take the paths of a table that is too large for these limits."""
+    return patch.object(verification.evaluate, "__defaults__", ((), Limits(**limits)))
 
 
-def rate(study, metric, **group):
-    """One row of the first model's rates, the derived ones included."""
-    evaluation = study.evaluations[0]
-    rates = pd.concat([study.comparisons[evaluation.model].rates, evaluation.derived])
-    found = rates[(rates["metric"] == metric) & rates["group"].map(lambda own: own == group)]
-    assert len(found) == 1
-    return found.iloc[0]
+def threshold_of(audit):
+    (threshold,) = audit.tables["thresholds"]["threshold"]
+    return threshold
 
 
 def embedding_table(person, features, **columns):

@@ -3,9 +3,9 @@
 import pytest
 
 from audit_core import AuditConfig
-from audit_core.io import read_table
 from audit_core.report.command import command_line
-from audit_core.tasks.suggesting.suggestion import may_hold_data, suggest
+from audit_core.tasks.suggesting.suggestion import may_hold_data
+from tests.audits import inspection
 
 FACES = "--group race --group gender --group age"
 GUESSED = f"{FACES} --label gender --prediction predicted_gender"
@@ -74,11 +74,11 @@ def files_of(folder, pattern):
 
 @pytest.mark.parametrize("pattern", EXPECTED)
 def test_suggested_roles(real_data, pattern):
-    found = suggest(files_of(real_data, pattern), lambda files: read_table(files, AuditConfig()))
-    options = command_line([], found.config.replace(ignore=[], people=None))
-    asks = found.advice.question is not None
+    found = inspection(*files_of(real_data, pattern).values())
+    options = command_line([], AuditConfig(**found["config"]).replace(ignore=[], people=None))
+    asks = found["question"] is not None
     assert (options.removeprefix("evenfold audit").strip(), asks) == EXPECTED[pattern]
-    assert not found.advice.unused
+    assert not found["unused_files"]
 
 
 def test_no_file_is_left_out(real_data):

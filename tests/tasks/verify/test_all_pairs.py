@@ -5,21 +5,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from audit_core import AuditError
-from audit_core.measures.estimates import estimate_by_group
-from audit_core.progress import silent
 from audit_core.tasks.matching.matcher import build_matcher
 from audit_core.tasks.matching.scorers import DoublePrecisionScorer, SinglePrecisionScorer
-from audit_core.tasks.running import run_study
-from audit_core.tasks.verify.impostors import Limits
-from audit_core.tasks.verify.verification import evaluate
+from tests.audits import codes, finding, rate, tally
+from tests.dataset.assembled import assemble
 from tests.tasks.matching.builders import (
     all_similarities,
-    dataset_of,
     embedding_table,
     faces,
-    rate,
+    holding,
     reference_optima,
-    study_of,
+    threshold_of,
+    verified,
     without_copies,
 )
 
@@ -34,9 +31,18 @@ STORAGE = [
 ]
 
 
-def counts(evaluation, dataset, metric):
-    rates = estimate_by_group(evaluation.trials[metric], dataset.grouping)
+def counts(audit, metric):
+    rates = audit.tables["rates"].query("metric == @metric")
     return {row.group.label: (row.errors, row.trials) for row in rates.itertuples()}
+
+
+def optima(audit):
+    return audit.tables["rates"].query("metric in ('eer', 'min_cost')")
+
+
+def scores_of(audit):
+    """No output shows how the scores were held."""
+    return audit.study.explained.detail.source
 
 
 def random_table(seed, levels):
@@ -66,19 +72,18 @@ def test_tiles_equal_brute_force_with_ties(seed, metric, levels, tile, storage, 
     person, features, site = random_table(seed, levels)
     table = embedding_table(person, features, site=site)
     roles = {"subject": "id", "groups": ["site"], "features": ["e*"]}
-    dataset = dataset_of(table, **roles, metric=metric, target_fmr=target)
-    limits = Limits(tile_rows=tile, genuine_tile_rows=tile, **storage)
-    (evaluation,) = evaluate(dataset, silent, limits=limits)
+    with holding(tile_rows=tile, genuine_tile_rows=tile, **storage):
+        audit = verified(table, **roles, metric=metric, target_fmr=target)
 
     first, second, score = all_similarities(features, metric)
     same = person[first] == person[second]
     allowed = [value for value in np.unique(score) if np.mean(score[~same] >= value) <= target]
     threshold = allowed[0] if allowed else np.nextafter(score.max(), np.inf)
     sign = 1 if metric == "cosine" else -1
-    assert evaluation.thresholds[None] == pytest.approx(sign * threshold, rel=1e-13, abs=1e-300)
+    assert threshold_of(audit) == pytest.approx(sign * threshold, rel=1e-13, abs=1e-300)
 
     match = score >= threshold
-    fmr, fnmr = counts(evaluation, dataset, "fmr"), counts(evaluation, dataset, "fnmr")
+    fmr, fnmr = counts(audit, "fmr"), counts(audit, "fnmr")
     for name in fmr:
         inside = (site == name) | (name == "everyone")
         impostor, genuine = ~same & inside[first] & inside[second], same & inside[second]
@@ -92,14 +97,14 @@ def test_optima_equal_scikit_learn_by_group(metric, levels):
     person, features, _ = random_table(5, levels)
     site = np.take(["a", "b"], person % 2)
     table = embedding_table(person, features, site=site)
-    study = study_of(table, subject="id", groups=["site"], features=["e*"], metric=metric)
+    audit = verified(table, subject="id", groups=["site"], features=["e*"], metric=metric)
     first, second, score = all_similarities(features, metric)
     same = person[first] == person[second]
     for group, inside in (({}, site != ""), ({"site": "a"}, site == "a")):
         own = inside[first] & inside[second]
         eer, cost = reference_optima(score[own & same], score[own & ~same])
-        assert rate(study, "eer", **group).estimate == pytest.approx(eer, abs=1e-9)
-        assert rate(study, "min_cost", **group).estimate == pytest.approx(cost, abs=1e-12)
+        assert rate(audit, "eer", **group).estimate == pytest.approx(eer, abs=1e-9)
+        assert rate(audit, "min_cost", **group).estimate == pytest.approx(cost, abs=1e-12)
 
 
 @pytest.mark.parametrize("metric", ["cosine", "euclidean"])
@@ -115,9 +120,9 @@ def test_scores_closer_than_single_precision_are_told_apart(metric):
 
     shown = threshold if metric == "cosine" else -threshold
     table = embedding_table(person, features)
-    dataset = dataset_of(table, subject="id", metric=metric, threshold=shown)
-    (evaluation,) = evaluate(dataset, silent, limits=Limits(tile_rows=37, all_pairs=0))
-    assert counts(evaluation, dataset, "fmr")["everyone"][0] == 2050
+    with holding(tile_rows=37, all_pairs=0):
+        audit = verified(table, subject="id", metric=metric, threshold=shown)
+    assert counts(audit, "fmr")["everyone"][0] == 2050
 
 
 @pytest.mark.parametrize("metric", ["cosine", "euclidean"])
@@ -126,32 +131,34 @@ def test_scores_closer_than_single_precision_are_told_apart(metric):
 def test_rough_scores_stay_within_the_margin(metric, kind, centre):
     features = centre + np.random.default_rng(1).normal(size=(60, 300))
     table = embedding_table(np.arange(60) // 2, features)
-    scorer = kind(build_matcher(dataset_of(table, subject="id", metric=metric)), np.arange(60))
+    scorer = kind(
+        build_matcher(assemble(table, task="verify", subject="id", metric=metric)), np.arange(60)
+    )
     first, second = np.indices((60, 60)).reshape(2, -1)
     exact = np.array([scorer.rough(score) for score in scorer.exact(first, second)])
     assert np.abs(scorer.tile(slice(None), slice(None)).ravel() - exact).max() <= scorer.margin
 
 
 def test_summed_errors_give_the_same_intervals_as_listed_ones():
-    dataset = dataset_of(faces(60, 4), subject="id", groups=["site"], target_fmr=0.3)
-    listed, summed = (
-        estimate_by_group(
-            evaluate(dataset, silent, limits=limits)[0].trials["fmr"], dataset.grouping
-        )
-        for limits in (Limits(), Limits(tile_rows=16, **STORAGE[2]))
+    table, settings = faces(60, 4), {"subject": "id", "groups": ["site"], "target_fmr": 0.3}
+    listed = verified(table, **settings)
+    with holding(tile_rows=16, **STORAGE[2]):
+        summed = verified(table, **settings)
+    pd.testing.assert_frame_equal(
+        *(audit.tables["rates"].query("metric == 'fmr'") for audit in (listed, summed))
     )
-    pd.testing.assert_frame_equal(listed, summed)
 
 
 @pytest.mark.parametrize(("people", "captures"), [(200, 6), (12, 100)])
 def test_sampling_error_is_small_beside_the_interval(people, captures):
-    dataset = dataset_of(faces(people, captures, noise=(0.7, 1.1)), subject="id", groups=["site"])
-    (exact,) = evaluate(dataset, silent)
-    (sampled,) = evaluate(dataset, silent, limits=Limits(all_pairs=0))
-    assert sampled.detail.source.sampled and not exact.detail.source.sampled
-    assert sampled.thresholds == exact.thresholds
-    width = exact.derived["high"] - exact.derived["low"]
-    assert (abs(sampled.derived["estimate"] - exact.derived["estimate"]) < width / 8).all()
+    table = faces(people, captures, noise=(0.7, 1.1))
+    exact = verified(table, subject="id", groups=["site"])
+    with holding(all_pairs=0):
+        sampled = verified(table, subject="id", groups=["site"])
+    assert scores_of(sampled).sampled and not scores_of(exact).sampled
+    assert threshold_of(sampled) == threshold_of(exact)
+    width = optima(exact)["high"] - optima(exact)["low"]
+    assert (abs(optima(sampled)["estimate"] - optima(exact)["estimate"]) < width / 8).all()
 
 
 @pytest.mark.parametrize("metric", METRICS)
@@ -160,22 +167,23 @@ def test_sampling_error_is_small_beside_the_interval(people, captures):
 def test_a_small_tables_optima_are_exact_inside_and_outside_the_tail(metric, noise, prior):
     table = faces(120, 4, noise=noise)
     roles = {"subject": "id", "groups": ["site"], "metric": metric, "genuine_prior": prior}
-    (evaluation,) = evaluate(dataset_of(table, **roles), silent, limits=Limits(sorted_pairs=0))
-    assert evaluation.detail.source.sampled
+    with holding(sorted_pairs=0):
+        audit = verified(table, **roles)
+    assert scores_of(audit).sampled
     first, second, score = all_similarities(table.filter(regex=r"^e\d").to_numpy(), metric)
     same, site = first // 4 == second // 4, table["site"].to_numpy()
     expected = []
     for inside in (site != "", site == "a", site == "b"):
         own = inside[first] & inside[second]
         expected.append(reference_optima(score[own & same], score[own & ~same], prior))
-    found = evaluation.derived["estimate"].to_numpy()
+    found = optima(audit)["estimate"].to_numpy()
     assert found == pytest.approx(np.ravel(expected, order="F"), abs=1e-9)
 
 
 def test_a_large_table_of_doubles_is_matched_unrounded():
     features = np.random.default_rng(0).normal(size=(8200, 512))
     table = pd.DataFrame({"id": np.arange(8200) // 2, "vector": list(features)})
-    assert np.array_equal(dataset_of(table, subject="id").features, features)
+    assert np.array_equal(assemble(table, task="verify", subject="id").features, features)
 
 
 def test_pairs_from_one_session_are_not_genuine_trials():
@@ -184,17 +192,17 @@ def test_pairs_from_one_session_are_not_genuine_trials():
         [[1, 0], [1, 0.1], [0, 1], [-1, 0], [-1, 0.1], [-1, 0.2]],
         day=["mon", "mon", "tue", "mon", None, None],
     )
-    study = study_of(table, subject="id", session="day", threshold=0.9)
-    assert tuple(rate(study, "fnmr")[["errors", "trials"]]) == (2, 5)
-    assert rate(study, "fmr").trials == 9
+    audit = verified(table, subject="id", session="day", threshold=0.9)
+    assert tally(audit, "fnmr") == (2, 5)
+    assert rate(audit, "fmr").trials == 9
 
 
 def test_zero_vectors_fail_to_acquire_and_copies_are_reported():
     features = [[1, 0], [1, 0], [0, 0], [0, 1], [0.1, 1], [np.nan, 2]]
-    study = study_of(embedding_table([0, 0, 0, 1, 1, 1], features), subject="id", threshold=0.9)
-    assert tuple(rate(study, "failure_to_acquire")[["errors", "trials"]]) == (1, 6)
-    assert (rate(study, "fnmr").trials, rate(study, "fmr").trials) == (4, 6)
-    texts = {finding.code: finding.text for finding in study.evaluations[0].detail.source.findings}
+    audit = verified(embedding_table([0, 0, 0, 1, 1, 1], features), subject="id", threshold=0.9)
+    assert tally(audit, "failure_to_acquire") == (1, 6)
+    assert (rate(audit, "fnmr").trials, rate(audit, "fmr").trials) == (4, 6)
+    texts = {finding.code: finding.text for finding in audit.findings}
     assert "row 3" in texts["failed_captures"]
     assert "row 6" in texts["features_filled"]
     assert "1 genuine trial (25.0%)" in texts["copied_captures"]
@@ -202,60 +210,58 @@ def test_zero_vectors_fail_to_acquire_and_copies_are_reported():
 
 def test_the_cosine_under_distance_is_one_minus_the_similarity():
     table = faces(20, 3)
-    similarity, distance = (study_of(table, subject="id", distance=flag) for flag in (False, True))
-    thresholds = [study.evaluations[0].thresholds[None] for study in (similarity, distance)]
+    similarity, distance = (verified(table, subject="id", distance=flag) for flag in (False, True))
+    thresholds = [threshold_of(audit) for audit in (similarity, distance)]
     assert sum(thresholds) == pytest.approx(1)
     assert rate(similarity, "fnmr").errors == rate(distance, "fnmr").errors
 
 
 @pytest.mark.parametrize("metric", METRICS)
 def test_least_cost_runs_at_the_minimum_cost(metric):
-    study = study_of(faces(40, 4), subject="id", metric=metric, least_cost=True)
-    cost = 0.05 * rate(study, "fnmr").estimate + 0.95 * rate(study, "fmr").estimate
-    assert cost == pytest.approx(rate(study, "min_cost").estimate, rel=1e-12)
+    audit = verified(faces(40, 4), subject="id", metric=metric, least_cost=True)
+    cost = 0.05 * rate(audit, "fnmr").estimate + 0.95 * rate(audit, "fmr").estimate
+    assert cost == pytest.approx(rate(audit, "min_cost").estimate, rel=1e-12)
 
 
 def test_a_new_threshold_uses_the_earlier_scores():
     table = faces(30, 3)
-    first = study_of(table, subject="id")
-    again = run_study(dataset_of(table, subject="id", threshold=0.3), silent, first)
-    assert again.evaluations[0].detail.source is first.evaluations[0].detail.source
-    fresh = study_of(table, subject="id", threshold=0.3)
-    pd.testing.assert_frame_equal(
-        again.comparisons["cosine"].rates, fresh.comparisons["cosine"].rates
-    )
+    first = verified(table, subject="id")
+    again = first.at_threshold(0.3)
+    assert scores_of(again) is scores_of(first)
+    fresh = verified(table, subject="id", threshold=0.3)
+    pd.testing.assert_frame_equal(again.tables["rates"], fresh.tables["rates"])
 
 
 def test_one_capture_each_is_refused_unless_a_threshold_is_given():
     with pytest.raises(AuditError, match=r"no genuine trials.*--subject.*--threshold"):
-        study_of(faces(10, 1), subject="id")
-    study = study_of(faces(10, 1), subject="id", groups=["site"], threshold=-1)
-    assert tuple(rate(study, "fmr")[["errors", "trials"]]) == (45, 45)
-    assert np.isnan(rate(study, "fnmr").estimate) and np.isnan(rate(study, "eer").estimate)
+        verified(faces(10, 1), subject="id")
+    audit = verified(faces(10, 1), subject="id", groups=["site"], threshold=-1)
+    assert tally(audit, "fmr") == (45, 45)
+    assert np.isnan(rate(audit, "fnmr").estimate) and np.isnan(rate(audit, "eer").estimate)
 
 
 def test_one_person_is_refused_unless_a_threshold_is_given():
     with pytest.raises(AuditError, match="no impostor trials"):
-        study_of(faces(1, 5), subject="id")
-    assert rate(study_of(faces(1, 5), subject="id", threshold=2), "fnmr").errors == 10
+        verified(faces(1, 5), subject="id")
+    assert rate(verified(faces(1, 5), subject="id", threshold=2), "fnmr").errors == 10
 
 
 def test_hillenbrand_by_speaker_is_near_chance(real_data):
     features = ["dur", "f0", "f1", "f2", "f3"]
     path = real_data / "hillenbrand_1995/h95_data.csv"
-    study = study_of(path, subject="speaker", groups=["type"], features=features)
-    assert "equal error rate" in study.evaluations[0].near_chance
-    assert rate(study, "fnmr").trials == 139 * 66
+    audit = verified(path, subject="speaker", groups=["type"], features=features)
+    assert "equal error rate" in finding(audit, "near_chance").text
+    assert rate(audit, "fnmr").trials == 139 * 66
 
 
 def test_keystrokes_agree_with_scikit_learn(real_data):
     path = real_data / "meu_keystroke/MEU-Mobile KSD 2016.xlsx"
-    study = study_of(path, subject="Subject", metric="manhattan", scale=True)
-    features, person = study.dataset.features.astype(float), study.dataset.person
+    audit = verified(path, subject="Subject", metric="manhattan", scale=True)
+    features, person = audit.study.dataset.features.astype(float), audit.study.dataset.person
     spread = np.where(features.std(axis=0) > 0, features.std(axis=0), 1)
     first, second, score = all_similarities(features / spread, "manhattan")
     same = person[first] == person[second]
-    assert rate(study, "fnmr").trials == 56 * 51 * 50 / 2
+    assert rate(audit, "fnmr").trials == 56 * 51 * 50 / 2
     eer, _ = reference_optima(score[same], score[~same])
-    assert rate(study, "eer").estimate == pytest.approx(eer, abs=1e-9)
-    assert study.evaluations[0].near_chance is None
+    assert rate(audit, "eer").estimate == pytest.approx(eer, abs=1e-9)
+    assert "near_chance" not in codes(audit)

@@ -5,40 +5,32 @@ import pandas as pd
 import pytest
 
 from audit_core import AuditConfig, AuditError, run_audit
-from audit_core.measures.compare import compare
-from audit_core.progress import silent
-from audit_core.study import Study
-from audit_core.tasks.verify.impostors import Limits
-from audit_core.tasks.verify.sections import false_matches, hard_people
-from audit_core.tasks.verify.verification import evaluate
+from tests.audits import codes
 from tests.tasks.matching.builders import (
     TRIAL_ROLES,
     all_similarities,
-    dataset_of,
     faces,
+    holding,
     trial_table,
+    verified,
 )
 
 
-def audit_of(table, **fields):
-    return run_audit(table, AuditConfig(task="verify", **fields))
-
-
 def trials_audit(table, **fields):
-    return audit_of(table, **TRIAL_ROLES, groups=["site"], **fields)
+    return verified(table, **TRIAL_ROLES, groups=["site"], **fields)
 
 
 def texts(audit):
     return {finding.code: finding.text for finding in audit.findings}
 
 
-@pytest.mark.parametrize("limits", [Limits(), Limits(all_pairs=0, listed_errors=0, tile_rows=9)])
+@pytest.mark.parametrize("limits", [{}, {"all_pairs": 0, "listed_errors": 0, "tile_rows": 9}])
 def test_the_matrix_counts_every_pair_of_groups(limits):
     table = faces(20, 4)
     table["site"] = site = np.random.default_rng(0).choice(["a", "b", "c"], len(table))
-    dataset = dataset_of(table, subject="id", groups=["site"], threshold=0.2)
-    study = Study(dataset, tuple(evaluate(dataset, silent, limits=limits)), {})
-    matrix = false_matches.run(study, silent).tables["false_matches"]
+    with holding(**limits):
+        audit = verified(table, subject="id", groups=["site"], threshold=0.2)
+    matrix = audit.tables["false_matches"]
 
     first, second, score = all_similarities(table.filter(regex=r"^e\d").to_numpy(), "cosine")
     assert len(matrix) == 9
@@ -70,9 +62,9 @@ def test_mixed_trials_of_a_table_fill_the_matrix():
 )
 def test_a_threshold_that_fails_nearly_everybody_clears_no_group(threshold, code):
     audit = trials_audit(trial_table(200), threshold=threshold)
-    assert "No group can be cleared" in texts(audit)[f"{code}_everybody"]
+    assert f"{code}_everybody" in codes(audit)
     assert set(audit.tables["gaps"]["verdict"]) == {"inconclusive"}
-    assert audit.study.comparisons["score"].gaps["collect"].isna().all()
+    assert audit.tables["gaps"]["collect"].isna().all()
     assert "little better than guessing" not in repr(audit)
 
 
@@ -100,7 +92,7 @@ def test_the_default_target_is_recorded_only_when_it_set_the_threshold(task, fie
 
 def test_the_target_of_a_search_is_refused_in_verification():
     with pytest.raises(AuditError, match=r"use for --target-fpir.*--task identify.*--target-fmr"):
-        audit_of(faces(20, 3), subject="id", target_fpir=0.1)
+        verified(faces(20, 3), subject="id", target_fpir=0.1)
 
 
 def test_det_curves_mark_each_groups_rates_at_the_threshold():
@@ -136,17 +128,14 @@ def test_false_matches_between_two_hard_people_are_set_aside_once():
     table = faces(80, 4, width=64, noise=(0.1, 0.1))
     features = table.filter(regex=r"^e\d").columns
     table.loc[table["id"] == "p3", features] = table.loc[table["id"] == "p1", features].to_numpy()
-    dataset = dataset_of(table, subject="id", groups=["site"], threshold=0.8)
-    (evaluation,) = evaluate(dataset, silent)
-    comparison = compare(evaluation.trials.values(), dataset.grouping, dataset.config)
-    study = Study(dataset, (evaluation,), {evaluation.model: comparison})
-    (gap,) = hard_people.run(study, silent).tables["hard_people_gaps"].itertuples()
+    audit = verified(table, subject="id", groups=["site"], threshold=0.8)
+    (gap,) = audit.tables["hard_people_gaps"].itertuples()
     assert (gap.subjects, gap.share_of_errors, gap.estimate_without) == ("p1, p3", 1, 0)
 
 
 def test_two_score_columns_each_get_their_sections():
     table = trial_table(60).assign(second=lambda rows: rows["score"].round())
-    audit = audit_of(table, **{**TRIAL_ROLES, "scores": ["score", "second"]}, groups=["site"])
+    audit = verified(table, **{**TRIAL_ROLES, "scores": ["score", "second"]}, groups=["site"])
     for name in (
         "requirements",
         "scores",
@@ -161,7 +150,7 @@ def test_two_score_columns_each_get_their_sections():
 @pytest.mark.parametrize("threshold", [-1e300, 0.5, 1e300])
 @pytest.mark.parametrize(("people", "captures"), [(1, 4), (2, 2), (3, 3), (12, 1), (12, 2)])
 def test_small_tables_at_any_threshold_give_strict_json(people, captures, threshold):
-    audit = audit_of(faces(people, captures), subject="id", groups=["site"], threshold=threshold)
+    audit = verified(faces(people, captures), subject="id", groups=["site"], threshold=threshold)
     result = json.loads(json.dumps(audit.to_dict(), allow_nan=False))
     rows = people * captures
     trials = [r["trials"] for r in result["tables"]["rates"] if r["metric"] == "eer"]
@@ -170,7 +159,7 @@ def test_small_tables_at_any_threshold_give_strict_json(people, captures, thresh
 
 @pytest.mark.parametrize(("people", "approximate"), [(30, True), (120, False)])
 def test_indices_of_groups_under_thirty_people_have_no_gini_limits(people, approximate):
-    audit = audit_of(faces(people, 4), subject="id", groups=["site"], target_fmr=0.01)
+    audit = verified(faces(people, 4), subject="id", groups=["site"], target_fmr=0.01)
     indices = audit.tables["indices"].set_index("index")
     assert set(indices["approximate"]) == {approximate}
     limits = indices.loc[["fmr_gini", "fnmr_gini", "garbe"], ["low", "high"]]

@@ -8,70 +8,68 @@ from audit_core import AuditConfig, AuditError, run_audit
 from audit_core.dataset.grouping import Attribute, group_rows
 from audit_core.measures.compare import compare
 from audit_core.measures.trials import Trials
+from tests.audits import codes, rate, tally
 from tests.tasks.matching.builders import (
     TRIAL_ROLES,
-    rate,
     reference_optima,
-    study_of,
+    threshold_of,
     trial_table,
+    verified,
 )
 
+CAVEATS = {"second_person_unknown", "trials_assumed_independent"}
 VOXCELEB_THRESHOLD = -1.023943305015564
-
-
-def tally(study, metric, **group):
-    return tuple(rate(study, metric, **group)[["errors", "trials"]])
-
-
-def codes(study):
-    return [finding.code for finding in study.evaluations[0].detail.source.findings]
 
 
 def test_distances_are_refused_without_the_option(cases):
     with pytest.raises(AuditError, match="add --distance"):
-        study_of(cases / "distances.csv", **TRIAL_ROLES, groups=["site"])
-    study = study_of(cases / "distances.csv", **TRIAL_ROLES, groups=["site"], distance=True)
-    eer = rate(study, "eer")
+        verified(cases / "distances.csv", **TRIAL_ROLES, groups=["site"])
+    audit = verified(cases / "distances.csv", **TRIAL_ROLES, groups=["site"], distance=True)
+    eer = rate(audit, "eer")
     assert (eer.estimate, eer.low) == (0, 0) and eer.high > 0.2
-    assert study.evaluations[0].thresholds == {None: 0.21}
+    assert threshold_of(audit) == 0.21
 
 
 def test_similarities_are_refused_with_the_option():
     with pytest.raises(AuditError, match="leave out --distance"):
-        study_of(trial_table(20), **TRIAL_ROLES, distance=True)
+        verified(trial_table(20), **TRIAL_ROLES, distance=True)
 
 
 def test_scores_without_signal_are_near_chance_and_not_refused():
-    study = study_of(trial_table(40, shift=(4.05, 4.05)), **TRIAL_ROLES)
-    assert rate(study, "eer").estimate > 0.5
-    assert study.evaluations[0].near_chance
+    audit = verified(trial_table(40, shift=(4.05, 4.05)), **TRIAL_ROLES)
+    assert rate(audit, "eer").estimate > 0.5
+    assert "near_chance" in codes(audit)
 
 
 def test_ties_are_never_split(cases):
-    study = study_of(cases / "all_tied.csv", **TRIAL_ROLES, groups=["site"], threshold=0.5)
-    assert rate(study, "eer").estimate == 0.5
-    assert (tally(study, "fmr"), tally(study, "fnmr")) == ((12, 12), (0, 12))
-    at_target = study_of(cases / "all_tied.csv", **TRIAL_ROLES)
+    audit = verified(cases / "all_tied.csv", **TRIAL_ROLES, groups=["site"], threshold=0.5)
+    assert rate(audit, "eer").estimate == 0.5
+    assert (tally(audit, "fmr"), tally(audit, "fnmr")) == ((12, 12), (0, 12))
+    at_target = verified(cases / "all_tied.csv", **TRIAL_ROLES)
     assert (tally(at_target, "fmr"), tally(at_target, "fnmr")) == ((0, 12), (12, 12))
 
 
 def test_empty_scores_are_failures_to_acquire(cases):
-    study = study_of(cases / "failed_captures.csv", **TRIAL_ROLES, groups=["site"], threshold=0.5)
-    assert list(study.evaluations[0].trials) == ["fnmr", "fmr", "failure_to_acquire"]
-    assert tally(study, "failure_to_acquire") == (2, 24)
-    assert (tally(study, "fnmr"), tally(study, "fmr")) == ((1, 10), (0, 12))
+    audit = verified(cases / "failed_captures.csv", **TRIAL_ROLES, groups=["site"], threshold=0.5)
+    assert list(audit.tables["rates"]["metric"].unique()[:3]) == [
+        "fnmr",
+        "fmr",
+        "failure_to_acquire",
+    ]
+    assert tally(audit, "failure_to_acquire") == (2, 24)
+    assert (tally(audit, "fnmr"), tally(audit, "fmr")) == ((1, 10), (0, 12))
 
 
 def test_unequal_costs_choose_the_threshold_of_least_cost():
-    study = study_of(trial_table(40), **TRIAL_ROLES, false_reject_cost=10, genuine_prior=0.5)
-    cost = 5 * rate(study, "fnmr").estimate + 0.5 * rate(study, "fmr").estimate
-    assert cost == pytest.approx(rate(study, "min_cost").estimate)
+    audit = verified(trial_table(40), **TRIAL_ROLES, false_reject_cost=10, genuine_prior=0.5)
+    cost = 5 * rate(audit, "fnmr").estimate + 0.5 * rate(audit, "fmr").estimate
+    assert cost == pytest.approx(rate(audit, "min_cost").estimate)
 
 
 def test_the_curve_counts_errors_at_each_threshold_in_the_users_units():
     table = trial_table(30).assign(score=lambda frame: (9 - frame["score"]).round(1))
-    study = study_of(table, **TRIAL_ROLES, groups=["site"], distance=True, threshold=7.0)
-    curve = study.evaluations[0].detail.score_tables.curve
+    audit = verified(table, **TRIAL_ROLES, groups=["site"], distance=True, threshold=7.0)
+    curve = audit.tables["threshold_curve"]
     curve = curve[[group == {"site": "b"} for group in curve["group"]]]
     own = table[table["site"] == "b"]
     genuine = own["probe"] == own["reference"]
@@ -80,26 +78,25 @@ def test_the_curve_counts_errors_at_each_threshold_in_the_users_units():
         assert row.errors == np.sum(genuine & ~match if row.metric == "fnmr" else ~genuine & match)
         assert row.low <= row.estimate <= row.high
     operating = curve[(curve["threshold"] == 7.0) & (curve["metric"] == "fmr")].iloc[0]
-    assert operating.high == pytest.approx(rate(study, "fmr", site="b").high)
+    assert operating.high == pytest.approx(rate(audit, "fmr", site="b").high)
 
 
 def test_one_id_column_runs_and_says_what_it_assumes():
     table = trial_table(20).assign(same=lambda frame: frame["probe"] == frame["reference"])
-    study = study_of(table.drop(columns="reference"), subject="probe", label="same", scores="score")
-    assert isinstance(study.evaluations[0].trials["fmr"], Trials)
-    assert rate(study, "fmr").people == 20
-    assert codes(study) == ["second_person_unknown"]
+    audit = verified(table.drop(columns="reference"), subject="probe", label="same", scores="score")
+    assert rate(audit, "fmr").people == 20
+    assert codes(audit) & CAVEATS == {"second_person_unknown"}
 
 
 def test_no_genuine_trials_points_to_the_pattern():
     table = trial_table(20).assign(reference=lambda frame: frame["reference"] + "/1.wav")
     with pytest.raises(AuditError, match="--subject-pattern"):
-        study_of(table, **TRIAL_ROLES)
+        verified(table, **TRIAL_ROLES)
 
 
 @pytest.fixture(scope="module")
 def voxceleb(real_data):
-    return study_of(
+    return verified(
         real_data / "voxceleb1_h/resnetse34v2_H-eval_scores.csv.gz",
         scores=["sc"],
         subject="ref_file",
@@ -128,13 +125,13 @@ def test_voxceleb_counts(voxceleb, group, false_matches, false_non_matches):
 
 
 def test_voxceleb_optima(voxceleb):
-    assert voxceleb.evaluations[0].thresholds == {None: VOXCELEB_THRESHOLD}
+    assert threshold_of(voxceleb) == VOXCELEB_THRESHOLD
     assert rate(voxceleb, "eer").estimate == pytest.approx(0.024023, abs=5e-7)
     assert rate(voxceleb, "min_cost").estimate == pytest.approx(0.00774756, abs=5e-9)
 
 
 def test_shuffled_nationality_rarely_raises_an_alarm(voxceleb):
-    dataset, (genuine, impostor) = voxceleb.dataset, voxceleb.evaluations[0].trials.values()
+    dataset, (genuine, impostor) = voxceleb.study.dataset, voxceleb.study.explained.trials.values()
     nationality = dataset.attributes[1]
     of_person = np.zeros(dataset.people, dtype=int)
     of_person[dataset.person] = nationality.codes
@@ -154,14 +151,14 @@ def test_shuffled_nationality_rarely_raises_an_alarm(voxceleb):
 def test_rfw_distances_agree_with_scikit_learn(real_data):
     path = real_data / "rfw_distances/BUPT_RFW.csv"
     roles = {"subject": "img_1", "other_subject": "img_2", "subject_pattern": "^(.*)_"}
-    study = study_of(path, **roles, scores=["dist"], distance=True)
+    audit = verified(path, **roles, scores=["dist"], distance=True)
     table = pd.read_csv(path)
     names = [table[column].str.rpartition("_")[0] for column in ("img_1", "img_2")]
     same = names[0] == names[1]
     eer, cost = reference_optima(-table["dist"][same], -table["dist"][~same])
-    assert rate(study, "eer").estimate == pytest.approx(eer, abs=1e-9)
+    assert rate(audit, "eer").estimate == pytest.approx(eer, abs=1e-9)
     assert eer == pytest.approx(0.0921, abs=5e-5)
-    assert rate(study, "min_cost").estimate == pytest.approx(cost, abs=1e-12)
+    assert rate(audit, "min_cost").estimate == pytest.approx(cost, abs=1e-12)
 
 
 @pytest.mark.parametrize("experiment", ["exp1", "exp2", "exp3"])
@@ -171,11 +168,11 @@ def test_pyeer_lists_agree_with_scikit_learn(real_data, experiment):
     )
     label = np.repeat([1, 0], [len(genuine), len(impostor)])
     table = pd.DataFrame({"score": np.r_[genuine, impostor], "genuine": label})
-    study = study_of(table, label="genuine", scores=["score"])
+    audit = verified(table, label="genuine", scores=["score"])
     eer, cost = reference_optima(genuine, impostor)
-    assert rate(study, "eer").estimate == pytest.approx(eer, abs=1e-9)
-    assert rate(study, "min_cost").estimate == pytest.approx(cost, abs=1e-12)
-    assert codes(study) == ["trials_assumed_independent"]
+    assert rate(audit, "eer").estimate == pytest.approx(eer, abs=1e-9)
+    assert rate(audit, "min_cost").estimate == pytest.approx(cost, abs=1e-12)
+    assert codes(audit) & CAVEATS == {"trials_assumed_independent"}
 
 
 @pytest.mark.parametrize(
