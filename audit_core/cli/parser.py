@@ -1,16 +1,20 @@
-"""The commands, their options and their help."""
+"""The commands, their options and their help.
+
+The settings are imported only by a command that takes them, so that `evenfold --help` does not
+wait for pydantic.
+"""
 
 import argparse
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from audit_core import __version__
-from audit_core.config.options import Option, options_in
-from audit_core.config.setting import Panel
 from audit_core.errors import AuditError
 from audit_core.report.signoff import FIELDS
-from audit_core.tasks.registry import TASKS
+
+if TYPE_CHECKING:
+    from audit_core.config.options import Option
 
 _COMMANDS = {
     "app": "Open the dashboard.",
@@ -87,12 +91,8 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         name: choices.add_parser(name, help=purpose, description=purpose)
         for name, purpose in _COMMANDS.items()
     }
-    _app(commands["app"])
-    _inspect(commands["inspect"])
-    _audit(commands["audit"])
-    _example(commands["example"])
-    _diff(commands["diff"])
-    _history(commands["history"])
+    for name in commands.keys() & arguments:
+        _ADD_OPTIONS[name](commands[name])
     if not arguments or arguments[0] not in commands:
         return top.parse_args(arguments or ["--help"])
 
@@ -141,7 +141,7 @@ def _app(command: _Parser) -> None:
 def _inspect(command: _Parser) -> None:
     command.add_argument("files", nargs="+", metavar="FILE", help="files, or a folder of them")
     command.option("--json", metavar="OUT", help="the same as JSON; - prints only that")
-    _add_settings(command, Panel.READING)
+    _add_settings(command, only_reading=True)
 
 
 def _audit(command: _Parser) -> None:
@@ -168,8 +168,7 @@ def _audit(command: _Parser) -> None:
         command.option(flag, "Outputs", action=_Once, metavar="TEXT", help=purpose)
     for flag, value, purpose in _SAVING:
         command.option(flag, "Outputs", action=_Once, metavar=value, help=purpose)
-    for panel in Panel:
-        _add_settings(command, panel)
+    _add_settings(command)
 
 
 def _example(command: _Parser) -> None:
@@ -194,23 +193,43 @@ def _history(command: _Parser) -> None:
     command.option("--json", metavar="OUT", help="the same as JSON; - prints only that")
 
 
-def _add_settings(command: _Parser, panel: Panel) -> None:
-    for option in options_in(panel):
-        words = describe(option).replace("%", "%%")  # argparse fills its help in with %
-        command.option(option.flag, panel, dest=option.field, help=words, **_form(option))
-        if option.nested:
-            flag, form = option.nested
-            words = f"In place of {option.flag}. *"
-            command.option(flag, panel, dest=flag, help=words, metavar=form, action="append")
+_ADD_OPTIONS = {
+    "app": _app,
+    "inspect": _inspect,
+    "audit": _audit,
+    "example": _example,
+    "diff": _diff,
+    "history": _history,
+}
+
+
+def _add_settings(command: _Parser, only_reading: bool = False) -> None:
+    from audit_core.config.options import options_in
+    from audit_core.config.setting import Panel
+
+    for panel in [Panel.READING] if only_reading else Panel:
+        for option in options_in(panel):
+            _add_setting(command, option)
+
+
+def _add_setting(command: _Parser, option: Option) -> None:
+    words = describe(option).replace("%", "%%")  # argparse fills its help in with %
+    command.option(option.flag, option.panel, dest=option.field, help=words, **_form(option))
+    if option.nested:
+        flag, form = option.nested
+        words = f"In place of {option.flag}. *"
+        command.option(flag, option.panel, dest=flag, help=words, metavar=form, action="append")
 
 
 def describe(option: Option) -> str:
     """Its help, with its choices and its default."""
+    from audit_core.tasks.registry import TASKS
+
     words = option.help
     choices = TASKS if option.field == "task" else option.choices
     if any(choice not in words for choice in choices):
         *others, last = (f"'{c}'" if len(c) == 1 else c for c in choices)
-        words += f" Give {', '.join(others)} or {last}."
+        words += f" Give {', '.join(others)} or {last}." if others else f" Give {last}."
     if option.default:
         [default] = option.default if option.repeats else [option.default]
         words += f" ({str(default).removesuffix('.0')})"

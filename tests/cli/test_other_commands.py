@@ -12,14 +12,17 @@ from tests.report.builders import guesses
 ROLES = "--subject id --label truth --prediction guess --group site"
 
 
-@pytest.mark.parametrize("line", [["--help"], ["audit", "--help"]])
-def test_help_imports_nothing_heavy(line):
+# The help of `audit` is read off the settings, which are declared with pydantic.
+@pytest.mark.parametrize(
+    ("line", "needed"), [(["--help"], set()), (["audit", "--help"], {"pydantic"})]
+)
+def test_help_imports_nothing_heavy(line, needed):
     command = [sys.executable, "-X", "importtime", "-m", "audit_core", *line]
     run = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {entry.rpartition("|")[2].strip() for entry in run.stderr.splitlines()}
     assert "usage: evenfold" in run.stdout
     assert "argparse" in imported
-    assert not imported & {"numpy", "pandas", "rich", "sklearn", "streamlit"}
+    assert imported & {"numpy", "pandas", "pydantic", "rich", "sklearn", "streamlit"} <= needed
 
 
 def test_inspect_suggests_a_command_that_runs(evenfold):
