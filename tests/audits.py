@@ -2,6 +2,8 @@
 
 import json
 import re
+from contextlib import redirect_stdout
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,14 +27,14 @@ def audit_of(table, attachments=None, **settings):
 
 def inspection(*tables):
     """What `evenfold inspect` finds in these files, or dicts of columns, or DataFrames."""
-    with TemporaryDirectory() as folder:
-        paths, out = [], Path(folder, "found.json")
+    with TemporaryDirectory() as folder, redirect_stdout(TextIOWrapper(BytesIO())) as out:
+        paths = []
         for place, table in enumerate(tables):
             paths.append(table if isinstance(table, Path) else Path(folder, f"table{place}.csv"))
             if not isinstance(table, Path):
                 pd.DataFrame(table).to_csv(paths[-1], index=False)
-        assert main(["inspect", *map(str, paths), "--json", str(out)]) == 0
-        return json.loads(out.read_text())
+        assert main(["inspect", *map(str, paths), "--json", "-"]) == 0
+    return json.loads(out.detach().getvalue())
 
 
 def suggested_config(table):
