@@ -25,6 +25,12 @@ class Evaluation[Detail = Any]:
     movable: Mapping[str, MovableError] = field(default_factory=dict)
     attacks: Mapping[str, Trials] = field(default_factory=dict)  # by type of attack
     looks_reversed: bool = False  # so far below chance that its classes seem swapped
+    # Some of `trials` with people alike merged, which gives the same rates and limits far sooner.
+    merged: Mapping[str, Trials] = field(default_factory=dict)
+
+    def for_rates(self, name: str) -> AnyTrials:
+        """A metric's trials, where it matters neither who is who nor which row is which."""
+        return self.merged.get(name) or self.trials[name]
 
     @property
     def headline(self) -> AnyTrials:

@@ -21,7 +21,7 @@ def audited_gaps(study: Study) -> pd.DataFrame:
     """
     evaluation = study.explained
     gaps = study.comparisons[evaluation.model].gaps
-    errors = [name for name, trials in evaluation.trials.items() if trials.metric.judged]
+    errors = [name for name in evaluation.trials if evaluation.for_rates(name).metric.judged]
     return gaps[gaps["metric"].isin(errors)]
 
 

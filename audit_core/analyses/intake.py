@@ -40,14 +40,15 @@ def run(study: Study, progress: Progress, aim: str) -> Evidence:
         "intake_roles": _roles(data),
         **missing.tables,
     }
+    people_with = np.bincount(_rows_of_people(data))  # each number of rows
     blocks: list[Block] = [
-        _stats(data),
+        _stats(data, people_with),
         Table(title="What each column is used for", table="intake_roles", folded=False),
     ]
     if intake.excluded:
         blocks.append(Table(title="Where the rows went", table="intake", folded=False))
     if data.ids is not None:
-        tables["intake_rows_per_person"] = _rows_per_person(data)
+        tables["intake_rows_per_person"] = _rows_per_person(people_with)
         blocks += [_ROWS_PER_PERSON] * (len(tables["intake_rows_per_person"]) > 1)
     blocks += missing.blocks
     private = {}
@@ -74,9 +75,11 @@ def _answer(data: Dataset, aim: str) -> str:
     return f"{used}, {whose}. The task is {task}: {aim}."
 
 
-def _stats(data: Dataset) -> Stats:
-    intake, each = data.intake, _rows_of_people(data)
-    spread = f"The median; from {each.min():,} to {each.max():,}." if np.ptp(each) else ""
+def _stats(data: Dataset, people_with: Ints) -> Stats:
+    intake, counts = data.intake, np.flatnonzero(people_with)
+    middle = [(data.people - 1) // 2, data.people // 2]
+    median = people_with.cumsum().searchsorted(middle, side="right").mean()
+    spread = f"The median; from {counts[0]:,} to {counts[-1]:,}." if len(counts) > 1 else ""
     reasons = listed([f"{reason} ({rows:,})" for reason, rows in intake.excluded.items()], 10)
     return Stats(
         items=(
@@ -89,7 +92,7 @@ def _stats(data: Dataset) -> Stats:
                 help="Intervals and verdicts rest on people: one person's rows are not "
                 "independent evidence.",
             ),
-            Stat(label="Rows a person", value=formatted(np.median(each), "count"), help=spread),
+            Stat(label="Rows a person", value=formatted(median, "count"), help=spread),
         )
     )
 
@@ -120,8 +123,7 @@ def _rows_of_people(data: Dataset) -> Ints:
     return data.rows_per_person + np.bincount(others, minlength=data.people)
 
 
-def _rows_per_person(data: Dataset) -> pd.DataFrame:
-    people_with = np.bincount(_rows_of_people(data))
+def _rows_per_person(people_with: Ints) -> pd.DataFrame:
     starts = ends = np.flatnonzero(people_with)
     if len(starts) > _MOST_BARS:
         edges = np.unique(np.geomspace(starts[0], starts[-1] + 1, _MOST_BARS + 1).round())

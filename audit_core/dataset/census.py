@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -34,10 +35,15 @@ class Census:
 
     def people_in(self, partition: Partition) -> Ints:
         """A person in two groups counts in both."""
-        group, groups = partition.of_cell[self.cell], len(partition.groups)
-        if self.one_cell_each:
-            return np.bincount(group, minlength=groups)
-        return people_by(self.person, group, groups)
+        groups = len(partition.groups)
+        if not self.one_cell_each:
+            return people_by(self.person, partition.of_cell[self.cell], groups)
+        people = self._people_by_cell
+        return np.bincount(partition.of_cell[: len(people)], people, groups).astype(np.intp)
+
+    @cached_property
+    def _people_by_cell(self) -> Ints:
+        return np.bincount(self.cell)
 
 
 def take_census(sides: Sequence[tuple[Ints, Ints]], cells: int) -> Census:
@@ -46,6 +52,8 @@ def take_census(sides: Sequence[tuple[Ints, Ints]], cells: int) -> Census:
     own_cell = np.zeros(people, dtype=sides[0][1].dtype)
     for person, cell in sides:
         own_cell[person] = cell
+    if len(sides) == 1 and len(sides[0][0]) == people:
+        return Census(np.arange(people), own_cell.astype(np.intp, copy=False), one_cell_each=True)
     # Nearly everybody has one cell, so only the rows that differ from it need sorting.
     entries: list[tuple[Ints, Ints]] = [(np.arange(people), own_cell.astype(np.intp))]
     for person, cell in sides:

@@ -12,6 +12,8 @@ from audit_core.errors import AuditError
 from audit_core.io.table import Coded, Column
 from audit_core.results.wording import listed
 
+_FIRST_ROWS = 2**14
+
 
 def categories(column: Column) -> Coded:
     """The cells as categories. A stray word in a numeric column is an empty cell."""
@@ -61,7 +63,10 @@ def recode(codes: Ints, new_code: Sequence[int] | Ints, empty: int = -1) -> Ints
 def present(coded: Coded) -> Bools:
     """Whether each value has a row."""
     seen = np.zeros(len(coded.values) + 1, dtype=bool)
-    seen[coded.codes] = True
+    # The first rows usually hold every value, which spares a pass over the rest.
+    seen[coded.codes[:_FIRST_ROWS]] = True
+    if not seen[:-1].all():
+        seen[coded.codes[_FIRST_ROWS:]] = True
     return seen[:-1]
 
 

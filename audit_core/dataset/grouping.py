@@ -53,8 +53,8 @@ class Grouping:
 
 def group_rows(attributes: Sequence[Attribute], rows: int) -> tuple[Grouping, Ints]:
     """The grouping that the attributes define, and each row's cell in it."""
-    cell: Ints = np.zeros(rows, dtype=np.intp)
-    for attribute in attributes:
+    cell = _renumbered(attributes[0].codes) if attributes else np.zeros(rows, dtype=np.intp)
+    for attribute in attributes[1:]:
         cell = _renumbered(combined(cell, len(attribute.values), attribute.codes))
     example_row = np.zeros(int(cell.max(initial=0)) + 1, dtype=np.intp)
     example_row[cell] = np.arange(rows)

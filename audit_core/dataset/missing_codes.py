@@ -9,6 +9,7 @@ _CODES = [
     *(sign * (nines + part) for sign in (1, -1) for nines in _NINES for part in (0, 0.9, 0.99)),
     *(-1, -9, -999.25, -(2**15), -(2**31), 2**31 - 1),
 ]
+_CODE_SET = frozenset(_CODES)
 _LONGEST_CODE = max(_CODES)
 # What programs fill with: round powers of ten, netCDF's default, and the largest floats.
 _FILLS = np.array([1e20, 1e30, 9.969e36, 1e38, 3.4e38, 1e99, 1.797e308])
@@ -23,7 +24,11 @@ def missing_codes(values: Floats) -> list[float]:
     """The usual codes that lie beyond the other values, and apart from them."""
     low = np.fmin.reduce(values, axis=None, initial=np.inf)
     high = np.fmax.reduce(values, axis=None, initial=-np.inf)
-    if not _is_usual_code(np.array([low, high], dtype=float)).any():
+    ends = float(low), float(high)
+    # Asking a set first matters in a table of thousands of columns.
+    if _CODE_SET.isdisjoint(ends) and max(map(abs, ends)) <= _LONGEST_CODE:
+        return []
+    if not _is_usual_code(np.array(ends)).any():
         return []
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     distinct = distinct.astype(float)

@@ -49,7 +49,7 @@ def unify(
     codes: list[Ints] = []
     for column in columns:
         counts = np.bincount(column.codes + 1, minlength=len(column.values) + 1)[1:]
-        recode = np.full(len(column.values) + 1, -1, dtype=np.intp)
+        recode = np.full(len(column.values) + 1, -1, dtype=np.int32)
         for old, (text, count) in enumerate(zip(column.values, counts.tolist(), strict=True)):
             if count:
                 recode[old] = new = code_of.setdefault(key_of(text), len(code_of))
@@ -57,7 +57,8 @@ def unify(
                     spellings.append({})
                 shown = _shown(text)
                 spellings[new][shown] = spellings[new].get(shown, 0) + count
-        codes.append(recode[column.codes])
+        unchanged = np.array_equal(recode[:-1], np.arange(len(counts)))
+        codes.append(column.codes if unchanged else recode[column.codes])
     values = [max(typed, key=typed.__getitem__) for typed in spellings]
     merges = {
         value: [other for other in typed if other != value]

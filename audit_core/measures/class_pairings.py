@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from audit_core.arrays import Ints, narrow
+from audit_core.arrays import narrow
 from audit_core.config import AuditConfig
 from audit_core.dataset.grouping import Grouping, Partition
 from audit_core.group import Group
@@ -31,7 +31,7 @@ def pair_classes(
     misses = replace(errors, metric=CLASS_MISS_RATE, stratum=None)
     for name, entries in zip(classes, np.split(order, ends[:-1]), strict=True):
         own = misses.select(entries)
-        if not (filled := [each for each in partitions if _has_two_sides(each, own.cell)]):
+        if not (filled := [each for each in partitions if _has_two_sides(each, own)]):
             continue
         group_sums = list(sum_by_group(own, Grouping((grouping.partitions[0], *filled))))
         if paired := pair_groups(own, group_sums[1:], config):
@@ -44,7 +44,8 @@ def pair_classes(
             )
 
 
-def _has_two_sides(partition: Partition, cell: Ints) -> bool:
-    """By rows, which spares counting the people of a thousand thin classes."""
-    rows = np.bincount(partition.of_cell[cell])
-    return bool((np.minimum(rows, len(cell) - rows) >= FEWEST_PEOPLE).any())
+def _has_two_sides(partition: Partition, trials: Trials) -> bool:
+    """By entries, which spares counting the people of a thousand thin classes."""
+    people = None if trials.copies is None else trials.copies[trials.person]
+    entries = np.bincount(partition.of_cell[trials.cell], people)
+    return bool((np.minimum(entries, entries.sum() - entries) >= FEWEST_PEOPLE).any())

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from audit_core.arrays import Floats, Ints, Numbers, combined
+from audit_core.dataset.alike import people_alike
 from audit_core.measures.sum_table import SumTable
 from audit_core.measures.trials import Trials
 
@@ -15,8 +16,8 @@ def person_sums(
 ) -> tuple[SumTable, Floats | None]:
     """The sums, and, unless `by_person`, perhaps how many people each row stands for."""
     column = trials.cell if trials.stratum is None else trials.cell * strata + trials.stratum
-    entries = _Entries(trials.person, column, trials.outcome, trials.count, None)
-    if not by_person and _few_outcomes(trials):
+    entries = _Entries(trials.person, column, trials.outcome, trials.count, trials.copies)
+    if not by_person and trials.copies is None and _few_outcomes(trials):
         entries = _merge_lone_entries(entries)
     rows = int(entries.row.max(initial=0)) + 1 if entries.copies is None else len(entries.copies)
     return _summed(entries, rows, cells * strata), entries.copies
@@ -46,34 +47,20 @@ def _few_outcomes(trials: Trials) -> bool:
 
 
 def _merge_lone_entries(entries: _Entries) -> _Entries:
-    """People with one entry each, all alike, become one row: a million shrink to dozens."""
+    """Where most people have one entry, those alike become one row: a million shrink to dozens."""
     per_person = np.bincount(entries.row)
     if np.count_nonzero(per_person == 1) < np.count_nonzero(per_person) / 2:
         return entries
-    everyone_lone = per_person.max() == 1
-    is_lone = np.ones(0, dtype=bool) if everyone_lone else per_person[entries.row] == 1
-    lone = slice(None) if everyone_lone else is_lone
-    outcome, outcomes = _coded(entries.outcome[lone])
-    count, counts = _coded(entries.count[lone])
-    key = entries.column[lone].astype(np.intp, copy=False) * (len(outcomes) * len(counts)) + outcome
-    if len(counts) > 1:
-        key += len(outcomes) * count.astype(np.intp)
-    if key.max() < len(key):
-        copies = np.bincount(key)
-        kinds, copies = np.flatnonzero(copies), copies[copies > 0]
-    else:
-        kinds, copies = np.unique(key, return_counts=True)
-    column, within = np.divmod(kinds, len(outcomes) * len(counts))
-
-    others = np.flatnonzero(~is_lone)
-    other_row, other_people = pd.factorize(entries.row[others])
-    return _Entries(
-        np.concatenate([np.arange(len(copies)), len(copies) + other_row]),
-        np.concatenate([column, entries.column[others]]),
-        np.concatenate([outcomes[within % len(outcomes)], entries.outcome[others]]),
-        np.concatenate([counts[within // len(outcomes)], entries.count[others]]),
-        np.concatenate([copies, np.ones(len(other_people))]),
+    outcome, outcomes = _coded(entries.outcome)
+    count, counts = _coded(entries.count)
+    alike = people_alike(
+        None if per_person.max() == 1 else entries.row,
+        (entries.column, outcome, count),
+        (int(entries.column.max()) + 1, len(outcomes), len(counts)),
     )
+    column, outcome, count = alike.codes
+    outcome, count = alike.rows * outcomes[outcome], alike.rows * counts[count]
+    return _Entries(alike.person, column, outcome, count, alike.copies.astype(float))
 
 
 def _coded(values: Numbers) -> tuple[Numbers, Numbers]:

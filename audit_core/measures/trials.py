@@ -1,7 +1,8 @@
 """Outcomes tied to the people behind them. Every task ends here, and every statistic starts."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -29,6 +30,8 @@ class Trials:
     count: Numbers
     # Codes of something to hold equal: a gap then weights both sides to one mix of these.
     stratum: Ints | None = None
+    # Where people alike are merged, how many each `person` stands for. No entry then has a `row`.
+    copies: Floats | None = None
 
     @classmethod
     def of_rows(
@@ -88,6 +91,29 @@ class PairTrials:
 
 
 type AnyTrials = Trials | PairTrials
+
+
+class DeferredTrials(Mapping[str, Trials]):
+    """By metric, made when one is first read: most audits never need a long table's row by row."""
+
+    def __init__(self, names: Collection[str], make: Callable[[], Mapping[str, Trials]]) -> None:
+        self._names, self._make = names, make
+
+    @cached_property
+    def _made(self) -> Mapping[str, Trials]:
+        return self._make()
+
+    def __getitem__(self, name: str) -> Trials:
+        return self._made[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
 
 
 def on_shared_rows(one: AnyTrials, other: AnyTrials) -> tuple[AnyTrials, AnyTrials]:

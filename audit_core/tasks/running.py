@@ -31,7 +31,8 @@ def run_study(dataset: Dataset, progress: Progress, earlier: Study | None = None
     progress("Comparing groups", 0.0)
     people, comparisons = dataset.census.headcount(dataset.grouping), {}
     for evaluation in evaluations:
-        trials, near_chance = evaluation.trials.values(), evaluation.near_chance is not None
+        trials = map(evaluation.for_rates, evaluation.trials)
+        near_chance = evaluation.near_chance is not None
         comparisons[evaluation.model] = compare(
             trials, dataset.grouping, dataset.config, near_chance, people, dataset.classes
         )

@@ -7,8 +7,8 @@ import pandas as pd
 
 from audit_core.analyses.balance.counts import SMALL_GROUP, Counts
 from audit_core.analyses.largest import largest, rest_together
-from audit_core.arrays import Ints, counted_pairs, narrow
-from audit_core.dataset.census import people_by
+from audit_core.arrays import Ints, counted_pairs
+from audit_core.dataset.alike import people_alike
 from audit_core.dataset.dataset import Dataset
 from audit_core.dataset.groups import band_names, quartile_edges
 from audit_core.results.blocks import Axis, Chart, Table
@@ -25,9 +25,10 @@ def label_evidence(data: Dataset, everyone: Counts, single: list[Counts]) -> Evi
         return Evidence("")
     codes, classes = _shown_classes(data)
     # Each person's rows of one class in one cell are counted once, for all the attributes.
-    kind = narrow(np.arange(data.grouping.cells * len(classes))).reshape(-1, len(classes))
-    person, kind, together = counted_pairs(data.person, kind.size, kind[data.cell, codes])
-    cell, codes = np.divmod(kind, len(classes))
+    one_row_each = data.people == data.rows and data.other_person is None
+    sizes = data.grouping.cells, len(classes)
+    alike = people_alike(None if one_row_each else data.person, (data.cell, codes), sizes)
+    (cell, codes), together = alike.codes, alike.rows * alike.copies[alike.person]
     frames = []
     findings: list[Finding] = []
     for counts in (everyone, *single):
@@ -37,14 +38,14 @@ def label_evidence(data: Dataset, everyone: Counts, single: list[Counts]) -> Evi
         key = (counts.partition.of_cell * len(classes))[cell] + codes
         flat = np.bincount(key, together, len(groups) * len(classes))
         rows = flat.astype(np.intp).reshape(len(groups), -1)
-        one_row_each = data.people == data.rows and data.other_person is None
+        person, held, _ = counted_pairs(alike.person, rows.size, key)
         with np.errstate(invalid="ignore"):
             share = rows / rows.sum(axis=1, keepdims=True)
         frame = {
             "group": [group for group in groups for _ in classes],
             "label": classes * len(groups),
             "rows": rows.ravel(),
-            "people": rows.ravel() if one_row_each else people_by(person, key, rows.size),
+            "people": np.bincount(held, alike.copies[person], rows.size).astype(np.intp),
             "share": share.ravel(),
         }
         frames.append(pd.DataFrame(frame))

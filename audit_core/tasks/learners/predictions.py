@@ -1,11 +1,13 @@
 """A model's answer for each tested row, and the trials that follow from it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from audit_core.arrays import Bools, Floats, Ints, Numbers
+from audit_core.dataset.alike import people_alike
 from audit_core.dataset.dataset import Dataset
 from audit_core.errors import AuditError
 from audit_core.measures import metrics
@@ -44,6 +46,14 @@ class Predictions:
             return None
         return self.repeat * self.folds.count + self.fold
 
+    def of_entries(self, values: Numbers) -> Numbers:
+        """`values` has one for each row of the dataset. Where they line up, they are not copied."""
+        return values if len(values) == len(self.row) and self._rising else values[self.row]
+
+    @cached_property
+    def _rising(self) -> bool:
+        return bool((self.row[1:] > self.row[:-1]).all())
+
     def at(self, threshold: float) -> Predictions:
         """The same scores, cut at a threshold in the user's units."""
         if self.score is None:
@@ -76,7 +86,8 @@ def row_trials(dataset: Dataset, predictions: Predictions) -> dict[str, Trials]:
     """Every metric that is a tally, by name, with the headline first."""
     row, predicted, repeats = predictions.row, predictions.predicted, predictions.repeats
     truth = true_labels(dataset, row)
-    person, cell, ones = dataset.person[row], dataset.cell[row], np.ones(len(row))
+    person, cell = map(predictions.of_entries, (dataset.person, dataset.cell))
+    ones = np.ones(len(row))
 
     def tally(
         metric: Metric, outcome: Numbers, among: Bools | None = None, strata: Ints | None = None
@@ -107,20 +118,54 @@ def row_trials(dataset: Dataset, predictions: Predictions) -> dict[str, Trials]:
         ]
         return {each.metric.name: each for each in trials}
 
-    wrong = predicted != truth
     # A group that met harder attacks is not failed more, so each type is a label of its own.
     kinds = None if dataset.attacks is None else dataset.attacks.type_of_row + 1
-    trials = [tally(metrics.ERROR_RATE, wrong, strata=dataset.label if kinds is None else kinds)]
-    if len(dataset.classes) == 2:
-        positive, accepted = truth == 1, predicted == 1
-        prices = error_prices(dataset.config)
-        trials += [
-            tally(metrics.FALSE_POSITIVE_RATE, wrong, ~positive, kinds),
-            tally(metrics.FALSE_NEGATIVE_RATE, wrong, positive, kinds),
-            tally(metrics.SELECTION_RATE, accepted),
-            tally(metrics.PRECISION, positive, accepted),
-        ]
-        if predictions.probabilities is not None:
-            trials.append(tally(metrics.BRIER, (predictions.probabilities[:, 1] - positive) ** 2))
-        trials.append(tally(metrics.EXPECTED_COST, prices[truth] * wrong))
-    return {each.metric.name: each for each in trials}
+    strata = {
+        metrics.ERROR_RATE: dataset.label if kinds is None else kinds,
+        metrics.FALSE_POSITIVE_RATE: kinds,
+        metrics.FALSE_NEGATIVE_RATE: kinds,
+    }
+    outcomes = _class_outcomes(dataset, truth, predicted != truth, predictions.probabilities)
+    return {
+        metric.name: tally(metric, outcome, among, strata.get(metric))
+        for metric, outcome, among in outcomes
+    }
+
+
+def merged_trials(dataset: Dataset, predictions: Predictions) -> dict[str, Trials]:
+    """Those of `row_trials` that only classes decide, from one count of each person's rows."""
+    if not dataset.classes or dataset.attacks is not None or predictions.repeats > 1:
+        return {}
+    assert dataset.label is not None
+    cell, truth = map(predictions.of_entries, (dataset.cell, dataset.label))
+    alike = people_alike(
+        None if dataset.people == dataset.rows else predictions.of_entries(dataset.person),
+        (cell, truth, predictions.predicted != truth),
+        (dataset.grouping.cells, len(dataset.classes), 2),
+    )
+    cell, truth, wrong = alike.codes
+    no_row, count = np.full(len(cell), dataset.rows), alike.rows.astype(float)
+    merged, copies = {}, alike.copies.astype(float)
+    for metric, outcome, among in _class_outcomes(dataset, truth, wrong == 1, None):
+        stratum = truth if metric == metrics.ERROR_RATE else None
+        trials = Trials(metric, no_row, alike.person, cell, outcome * count, count, stratum, copies)
+        merged[metric.name] = trials if among is None else trials.select(among)
+    return merged
+
+
+def _class_outcomes(
+    dataset: Dataset, truth: Ints, wrong: Bools, probabilities: Floats | None
+) -> Iterator[tuple[Metric, Numbers, Bools | None]]:
+    """Each metric with its outcomes, and the entries that count in it unless all do."""
+    yield metrics.ERROR_RATE, wrong, None
+    if len(dataset.classes) != 2:
+        return
+    positive = truth == 1
+    accepted = positive != wrong
+    yield metrics.FALSE_POSITIVE_RATE, wrong, ~positive
+    yield metrics.FALSE_NEGATIVE_RATE, wrong, positive
+    yield metrics.SELECTION_RATE, accepted, None
+    yield metrics.PRECISION, positive, accepted
+    if probabilities is not None:
+        yield metrics.BRIER, (probabilities[:, 1] - positive) ** 2, None
+    yield metrics.EXPECTED_COST, error_prices(dataset.config)[truth] * wrong, None

@@ -55,7 +55,7 @@ def near_chance(
     derived: pd.DataFrame | None,
 ) -> NearChance:
     tested = trials[ERROR_RATE.name if dataset.classes else MSE.name]
-    people = int(np.count_nonzero(np.bincount(tested.person)))
+    people = int(_by_person(tested, tested.outcome, tested.count).people)
     if people < _FEWEST_PEOPLE:
         return NearChance()
     skill = _balanced(dataset, tested) if dataset.classes else _explained(dataset, tested)
@@ -82,13 +82,15 @@ def near_chance(
 
 
 def _balanced(dataset: Dataset, errors: Trials) -> _Skill | None:
-    label = true_labels(dataset, errors.row)
-    rows = np.bincount(label, errors.count)
+    label = errors.stratum if dataset.attacks is None else true_labels(dataset, errors.row)
+    assert label is not None
+    copies = 1 if errors.copies is None else errors.copies[errors.person]
+    rows = np.bincount(label, errors.count * copies)
     classes = np.count_nonzero(rows)
     if classes < 2:
         return None
     weight = 1 / np.where(rows > 0, rows, np.inf)
-    rate = np.bincount(label, errors.outcome) * weight
+    rate = np.bincount(label, errors.outcome * copies) * weight
     balanced, chance = rate.sum() / classes, 1 - 1 / classes
     # Each row's residual is about its own class's rate, as the class sizes are taken as given.
     share = weight[label]
@@ -147,6 +149,10 @@ def _explained(dataset: Dataset, squared: Trials) -> _Skill | None:
 
 def _limits(trials: Trials, outcome: Floats, count: Floats) -> tuple[float, float]:
     """One-sided 95% limits of a ratio of sums."""
-    tally = Tally(np.bincount(trials.person, outcome), np.bincount(trials.person, count))
-    low, high = mean_estimate(tally).limits(0.9)
+    low, high = mean_estimate(_by_person(trials, outcome, count)).limits(0.9)
     return float(low), float(high)
+
+
+def _by_person(trials: Trials, outcome: Floats, count: Floats) -> Tally:
+    outcome, count = (np.bincount(trials.person, each) for each in (outcome, count))
+    return Tally(outcome, count, trials.copies)

@@ -1,5 +1,8 @@
 """From a model's predictions to its evaluation, whether it was trained here or elsewhere."""
 
+from collections.abc import Mapping
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -9,9 +12,14 @@ from audit_core.measures.auc import auc_by_group
 from audit_core.measures.estimates import estimate_by_group
 from audit_core.measures.metrics import MSE, RMSE
 from audit_core.measures.operating_point import follows_data
-from audit_core.measures.trials import Trials
+from audit_core.measures.trials import DeferredTrials, Trials
 from audit_core.tasks.attacks import with_attacks
-from audit_core.tasks.learners.predictions import Predictions, row_trials, true_labels
+from audit_core.tasks.learners.predictions import (
+    Predictions,
+    merged_trials,
+    row_trials,
+    true_labels,
+)
 from audit_core.tasks.supervised.chance import near_chance
 from audit_core.tasks.supervised.legal_limit import decision_trials
 from audit_core.tasks.supervised.margins import scored_errors
@@ -21,7 +29,12 @@ def judge(
     dataset: Dataset, predictions: Predictions, earlier: Evaluation[Predictions] | None = None
 ) -> Evaluation[Predictions]:
     """`earlier` judged the same scores at another threshold, which leaves their AUC as it was."""
-    trials = row_trials(dataset, predictions) | decision_trials(dataset, predictions)
+    merged = merged_trials(dataset, predictions)
+    trials: Mapping[str, Trials]
+    if merged and predictions.probabilities is None:
+        trials = DeferredTrials(merged, partial(row_trials, dataset, predictions))
+    else:
+        trials = row_trials(dataset, predictions) | decision_trials(dataset, predictions)
     if earlier is not None:
         derived = earlier.derived
     elif dataset.classes:
@@ -30,7 +43,7 @@ def judge(
         derived = _rmse(dataset, trials[MSE.name])
     # Beside predictions that are no cut of it, a score does not say how near an error was.
     decides = predictions.score is None or predictions.thresholds
-    chance = near_chance(dataset, predictions, trials, derived)
+    chance = near_chance(dataset, predictions, merged or trials, derived)
     evaluation = Evaluation(
         predictions.model,
         trials,
@@ -41,6 +54,7 @@ def judge(
         _default_threshold(dataset, predictions),
         scored_errors(dataset, predictions) if decides else {},
         looks_reversed=chance.looks_reversed,
+        merged=merged,
     )
     if dataset.attacks is None:
         return evaluation

@@ -13,6 +13,8 @@ from audit_core.tasks.learners.predictions import Predictions, true_labels
 def scored_errors(dataset: Dataset, predictions: Predictions) -> dict[str, ScoredErrors]:
     """By metric. Of several classes, the score is the true one's margin over the next best."""
     row, score = predictions.row, predictions.score
+    if score is None and predictions.probabilities is None:
+        return {}
     truth = true_labels(dataset, row)
 
     def trials(metric: Metric, among: Bools | slice) -> Trials:
@@ -31,8 +33,8 @@ def scored_errors(dataset: Dataset, predictions: Predictions) -> dict[str, Score
             )
             for metric, side in sides.items()
         }
-    if (chances := predictions.probabilities) is None:
-        return {}
+    chances = predictions.probabilities
+    assert chances is not None
     is_true = np.arange(chances.shape[1]) == truth[:, None]
     margin = chances[is_true] - chances.max(axis=1, where=~is_true, initial=0)
     return {ERROR_RATE.name: ScoredErrors(trials(ERROR_RATE, slice(None)), margin, False)}

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from audit_core.analyses.largest import largest, rest_together
+from audit_core.dataset.alike import counted_kinds
 from audit_core.dataset.dataset import Dataset
 from audit_core.progress import Progress
 from audit_core.results.blocks import Axis, Block, Chart, Table
@@ -11,7 +12,7 @@ from audit_core.results.section import Evidence
 from audit_core.results.tables import columns_of
 from audit_core.results.wording import percent
 from audit_core.study import Study
-from audit_core.tasks.learners.predictions import Predictions, true_labels
+from audit_core.tasks.learners.predictions import Predictions
 
 _MOST_CELLS = 60_000
 
@@ -51,20 +52,24 @@ def run(study: Study[Predictions], progress: Progress) -> Evidence:
 def _matrices(dataset: Dataset, made: Predictions, most_groups: int) -> pd.DataFrame:
     classes = np.array(dataset.classes, dtype=object)
     cells = len(classes) ** 2
-    outcome = true_labels(dataset, made.row).astype(np.intp) * len(classes) + made.predicted
-    cell = dataset.cell[made.row]
+    assert dataset.label is not None
+    columns = made.of_entries(dataset.cell), made.of_entries(dataset.label), made.predicted
+    (cell, truth, predicted), together = counted_kinds(
+        columns, (dataset.grouping.cells, len(classes), len(classes))
+    )
+    outcome = truth * len(classes) + predicted
     partitions = dataset.grouping.without_intersections().partitions
     groups = [group for partition in partitions for group in partition.groups]
     starts = np.cumsum([0, *(len(partition.groups) for partition in partitions)])
     members = [start + each.of_cell for start, each in zip(starts, partitions, strict=False)]
-    in_cell = np.bincount(cell, minlength=dataset.grouping.cells)
+    in_cell = np.bincount(cell, together, dataset.grouping.cells)
     sizes = np.sum([np.bincount(each, in_cell, len(groups)) for each in members], axis=0)
     kept = largest(sizes, most_groups)
     # The groups that are left out share one last matrix, so that memory follows what is listed.
     place = rest_together(kept, len(groups))
     size = (len(kept) + 1) * cells
     counts = sum(
-        np.bincount(place[each][cell] * cells + outcome, minlength=size) for each in members
+        np.bincount(place[each][cell] * cells + outcome, together, size) for each in members
     )
     rows = np.reshape(counts, (-1, len(classes), len(classes)))[:-1] / made.repeats
     of_class = rows.sum(axis=2, keepdims=True)

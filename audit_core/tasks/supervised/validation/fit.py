@@ -55,7 +55,7 @@ def run(study: Study[Predictions], progress: Progress) -> Evidence:
         sample = evaluation.detail.training
         assert sample is not None
         training = _error(_trials(dataset, metric, sample.row, sample.predicted))
-        test = _error(evaluation.trials[metric.name])
+        test = _error(evaluation.for_rates(metric.name))
         readings.append(_read(evaluation, metric, training, test, guess))
         for side, error in (("training", training), ("test", test), ("no skill", guess)):
             lines.append((evaluation.model, metric.name, side, *error, readings[-1].code))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from audit_core.analyses.drawing import dots, interval, metric_axis, with_firm_limits
-from audit_core.arrays import Floats, Ints
+from audit_core.arrays import Floats, Ints, combined
 from audit_core.dataset.dataset import Dataset
 from audit_core.dataset.grouping import Grouping
 from audit_core.dataset.notes import quoted
@@ -107,12 +107,16 @@ def _shared_variation(data: Dataset, rows: Ints, values: Floats) -> Floats:
 
 def _skill_alone(data: Dataset, rows: Ints, feature: Floats) -> float:
     """The share of a constant guess's error that the usual label of each band of values saves."""
-    label = pd.Series(true_labels(data, rows))
+    label = true_labels(data, rows)
     steps = np.linspace(0, 1, max(int(np.sqrt(len(rows))), 2 * len(data.classes)))
-    by_band = label.groupby(np.searchsorted(np.quantile(feature, steps), feature))
-    usual = by_band.transform((lambda own: own.mode().iloc[0]) if data.classes else "median")
+    band = np.searchsorted(np.quantile(feature, steps), feature)
+    if classes := len(data.classes):
+        votes = np.bincount(combined(band, classes, label), minlength=(len(steps) + 1) * classes)
+        usual = votes.reshape(-1, classes).argmax(axis=1)[band]
+    else:
+        usual = pd.Series(label).groupby(band).transform("median").to_numpy()
     plain = row_losses(data, rows, best_guess(data)).sum()
-    return float(1 - row_losses(data, rows, usual.to_numpy()).sum() / plain) if plain else 0.0
+    return float(1 - row_losses(data, rows, usual).sum() / plain) if plain else 0.0
 
 
 def _blocks(metric: Metric, note: str) -> list[Block]:
