@@ -3,7 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from audit_core.arrays import combined, counted_pairs
+from audit_core.arrays import combined
+from audit_core.batches import counted_pairs
 
 
 def test_narrow_codes_are_combined_without_overflow():

@@ -7,7 +7,8 @@ from math import prod
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Ints, combined, counted_pairs
+from audit_core.arrays import Ints, combined
+from audit_core.batches import counted_pairs
 
 _ROWS_AT_ONCE = 1 << 21  # which bounds the memory that sorting them takes
 

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from audit_core.arrays import Ints, combined, counted_pairs
+from audit_core.arrays import Ints, combined
+from audit_core.batches import counted_pairs
 from audit_core.dataset.grouping import Grouping, Partition
 from audit_core.group import Group
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from audit_core.arrays import Bools, Floats, Ints, Numbers, counted_pairs
+from audit_core.arrays import Bools, Floats, Ints, Numbers
+from audit_core.batches import counted_pairs
 from audit_core.config import ResolvedConfig
 from audit_core.dataset.attacks import Attacks
 from audit_core.dataset.census import Census, take_census
@@ -123,12 +124,17 @@ class Dataset:
         assert self.features is not None
         return np.asarray(np.isnan(self.features.max(axis=0)))
 
-    @cached_property
-    def census(self) -> Census:
+    @property
+    def sides(self) -> list[tuple[Ints, Ints]]:
+        """Each row's person and cell, and for a trial those of its other side."""
         sides = [(self.person, self.cell)]
         if self.other_person is not None and self.other_cell is not None:
             sides.append((self.other_person, self.other_cell))
-        return take_census(sides, self.grouping.cells)
+        return sides
+
+    @cached_property
+    def census(self) -> Census:
+        return take_census(self.sides, self.grouping.cells)
 
     @cached_property
     def rows_by_cells(self) -> tuple[Ints, Ints, Ints]:

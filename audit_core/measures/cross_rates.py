@@ -34,9 +34,13 @@ class CrossTally:
             squares = of_person**2
             self._squared = np.outer(*(squares.sum(axis=0),) * 2) - squares.T @ squares
         else:
-            self._count = self.by_member(trials.count)
-            one, other = (self._place.take(side) for side in trials.count.coords)
-            squared = np.bincount(one * width + other, trials.count.data**2.0, width**2)
+            against, squares = trials.count.by_cell(trials.cell)
+            of_cell = place[partition.of_cell]
+            keys = self._member[against.row] * width + of_cell[against.col]
+            self._count = np.bincount(keys, against.data, len(self._person) * width)
+            self._count = self._count.reshape(-1, width)
+            keys = of_cell[squares.row] * width + of_cell[squares.col]
+            squared = np.bincount(keys, squares.data, width**2)
             squared = squared.reshape(width, width)
             self._squared = squared + squared.T
 

@@ -1,12 +1,13 @@
 """One kind of error, counted at any threshold. Scores and thresholds are similarities."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from audit_core.arrays import Floats
-from audit_core.measures.scores import rejecting_threshold, target_threshold
+from audit_core.measures.scores import SortedScores, rejecting_threshold, target_threshold
 from audit_core.measures.trials import AnyTrials, Trials
 from audit_core.progress import Progress
 
@@ -43,9 +44,17 @@ class ScoredErrors:
 
     def threshold(self, rate: float, progress: Progress) -> float:
         if self.accepted_is_error:
-            return target_threshold(self.other_scores, self.score, rate)
-        return rejecting_threshold(self.score, rate)
+            return target_threshold(self._other_rising, self._rising, rate)
+        return rejecting_threshold(self._rising, rate)
 
     def errors(self, threshold: float, progress: Progress) -> Trials:
         wrong = (self.score >= threshold) == self.accepted_is_error
         return replace(self.trials, outcome=wrong * self.trials.count)
+
+    @cached_property
+    def _rising(self) -> SortedScores:
+        return SortedScores.of(self.score)
+
+    @cached_property
+    def _other_rising(self) -> SortedScores:
+        return SortedScores.of(self.other_scores)

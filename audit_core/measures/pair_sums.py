@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import coo_array
 
 from audit_core.arrays import Floats, Ints, Numbers
 from audit_core.dataset.grouping import Partition
+from audit_core.measures.meetings import CellSums, Meetings
 from audit_core.measures.sum_table import SumTable
 from audit_core.measures.trials import PairErrors, PairTrials
 
@@ -43,25 +44,37 @@ def _sums(trials: PairTrials, partition: Partition) -> tuple[PairErrors, Ints, N
         count = captures * (by_group(captures)[group] - captures)
         trials_squared = (by_group(captures**2) ** 2 - by_group(captures**4)) / 2
     else:
-        listed = _within_groups(trials.count, member, group[member], len(keys))
-        count = listed.sum(axis=0) + listed.sum(axis=1)
-        trials_squared = by_group(listed.power(2).sum(axis=1))
+        met, cell, of_cell = trials.count, trials.cell, partition.of_cell
+        if not np.array_equal(member, np.arange(len(member))):
+            met = _among_members(met.pairs.tocoo(), member, group)
+            cell, of_cell = group, np.arange(groups)
+        count, trials_squared = _own_group(met.by_cell(cell), of_cell, group, groups)
     if isinstance(trials.errors, Mapping):
         return trials.errors[partition.columns], keys, count, trials_squared
 
-    errors = _within_groups(trials.errors, member, group[member], len(keys))
+    errors = _among_members(trials.errors, member, group).pairs
     if isinstance(trials.count, np.ndarray):
         product = by_group(captures * (errors @ captures))
     else:
-        product = by_group(errors.multiply(listed).sum(axis=1))
+        product = by_group(errors.multiply(met.pairs).sum(axis=1))
     sums = np.array([by_group(errors.power(2).sum(axis=1)), product])
     return PairErrors(errors.sum(axis=0) + errors.sum(axis=1), sums), keys, count, trials_squared
 
 
-def _within_groups(pairs: coo_array, member: Ints, group: Ints, members: int) -> csr_array:
-    """Members × members, above the diagonal, summed over the units of each."""
+def _own_group(sums: CellSums, of_cell: Ints, group: Ints, groups: int) -> tuple[Numbers, Numbers]:
+    """Each member's trials against their own group, and each group's Σn²."""
+    member, against = sums.trials.coords
+    one, other = (of_cell[side] for side in sums.squares.coords)
+    return (
+        np.bincount(member, sums.trials.data * (group[member] == of_cell[against]), len(group)),
+        np.bincount(one, sums.squares.data * (one == other), groups),
+    )
+
+
+def _among_members(pairs: coo_array, member: Ints, group: Ints) -> Meetings:
+    """The pairs within a group, summed over the units of each member. `group` is each member's."""
     one, other = pairs.coords
-    same = slice(None) if (group == group[:1]).all() else group[one] == group[other]
-    one, other = member[one[same]], member[other[same]]
-    coordinates = np.minimum(one, other), np.maximum(one, other)
-    return csr_array((pairs.data[same].astype(float), coordinates), (members, members))
+    of_unit = group[member]
+    same = slice(None) if (group == group[:1]).all() else of_unit[one] == of_unit[other]
+    places = member[one[same]], member[other[same]]
+    return Meetings.of_entries(coo_array((pairs.data[same], places), (len(group),) * 2))

@@ -5,10 +5,10 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from audit_core.arrays import Floats, Ints, Numbers
+from audit_core.batches import batches_of, counted, over_batches
 from audit_core.measures.scored_trials import Scored
 from audit_core.measures.scores import CostWeights, Optimum, Roc, crossing, just_above
 from audit_core.stats.intervals import correlation, rate_estimate
@@ -18,7 +18,6 @@ from audit_core.stats.tally import PairSums, Tally
 # are, and so many give the variance to a few percent, in memory that does not grow.
 _MOST_CLUSTERS = 2048
 _OWN_GRID_POINTS = 36
-_BATCH_TRIALS = 1 << 20
 _WIDE = 200  # from here, adding whole rows is quicker than `cumsum` down each column
 
 
@@ -87,42 +86,33 @@ def group_curves(genuine: Side, impostor: Side, grid: Floats, costs: CostWeights
         own = threshold_grid(genuine.scored, impostor.scored, _OWN_GRID_POINTS)
         grid = np.unique(np.concatenate([grid, own, optima]))
 
-    sides = [genuine.scored.person, impostor.scored.person]
-    if impostor.scored.other is not None:
-        sides.append(impostor.scored.other)
-    clusters, people = _clusters(sides)
+    cluster, people = _clusters([*genuine.scored.sides, *impostor.scored.sides])
     width = min(people, _MOST_CLUSTERS)
-    fnmr = _rate_curve(genuine, clusters[:1], width, grid, accepted=False)
-    fmr = _rate_curve(impostor, clusters[1:], width, grid, accepted=True)
+    fnmr = _rate_curve(genuine, cluster, width, grid, accepted=False)
+    fmr = _rate_curve(impostor, cluster, width, grid, accepted=True)
     if not both_sides:
         return GroupCurves(grid, fnmr, fmr, people, UNDEFINED, UNDEFINED)
     eer = _equal_error(fnmr, fmr, grid, equal)
     return GroupCurves(grid, fnmr, fmr, people, eer, _min_cost(fnmr, fmr, grid, cheapest, costs))
 
 
-def _clusters(sides: list[Ints]) -> tuple[list[Ints], int]:
-    highest = max(int(side.max(initial=0)) for side in sides)
-    if highest > 4 * sum(map(len, sides)):  # a few people out of very many
-        codes, distinct = pd.factorize(np.concatenate(sides))
-        edges = np.cumsum([len(side) for side in sides])[:-1]
-        return np.split(codes % _MOST_CLUSTERS, edges), len(distinct)
-    present = np.zeros(highest + 1, dtype=bool)
-    for side in sides:
-        if not present.all():
-            present[side] = True
-    if highest < _MOST_CLUSTERS and present.all():
-        return sides, len(present)
-    cluster = ((np.cumsum(present) - 1) % _MOST_CLUSTERS).astype(np.int16)
-    return [cluster.take(side) for side in sides], int(present.sum())
+def _clusters(sides: list[Ints]) -> tuple[Ints, int]:
+    """The cluster of each person in these trials, by their code; and how many they are."""
+    size = max(int(side.max(initial=0)) for side in sides) + 1
+    if size > 4 * sum(map(len, sides)):  # a few people out of very many
+        present = np.unique(np.concatenate(sides))
+    else:
+        present = np.flatnonzero(sum(counted(side.__getitem__, len(side), size) for side in sides))
+    cluster = np.empty(size, dtype=np.int16)
+    cluster[present] = np.arange(len(present)) % _MOST_CLUSTERS
+    return cluster, len(present)
 
 
-def _rate_curve(
-    side: Side, clusters: list[Ints], width: int, grid: Floats, accepted: bool
-) -> RateCurve:
+def _rate_curve(side: Side, cluster: Ints, width: int, grid: Floats, accepted: bool) -> RateCurve:
     ends = side.scored.score.searchsorted(grid)
     new = np.concatenate([[True], ends[1:] != ends[:-1]])
     cut = new.cumsum() - 1
-    below = _trials_below(side.scored, clusters, width, ends[new])
+    below = _trials_below(side.scored, cluster, width, ends[new])
     outcome = below[-1] - below[:-1] if accepted else below[:-1]
     pairs = side.tally.pairs and PairSums(side.tally.pairs.trials_squared)
     tally = Tally(outcome, below[-1], pairs=pairs, who=np.arange(width))
@@ -134,19 +124,22 @@ def _rate_curve(
     return RateCurve(tally, cut, found.value[cut], low[cut], high[cut])
 
 
-def _trials_below(scored: Scored, clusters: list[Ints], width: int, cuts: Ints) -> Numbers:
+def _trials_below(scored: Scored, cluster: Ints, width: int, cuts: Ints) -> Numbers:
     """Cuts (places among the scores) × clusters, with one more row for all the trials."""
     edges = np.concatenate([[0], cuts, [len(scored.score)]])
-    ends = edges[1:]
-    between = np.zeros(len(ends) * width)
-    for start in range(0, len(scored.score), _BATCH_TRIALS):
-        part = slice(start, start + _BATCH_TRIALS)
-        inside = np.minimum(np.maximum(edges, part.start), part.stop)
-        step = np.repeat(np.arange(len(ends)) * width, inside[1:] - inside[:-1])
-        weight = None if scored.weight is None else scored.weight[part]
-        for cluster in clusters:
-            between += np.bincount(step + cluster[part], weight, len(between))
-    below = between.reshape(len(ends), width)
+
+    def count(batch: slice) -> tuple[Ints, Numbers]:
+        lengths = np.diff(edges.clip(batch.start, batch.stop))
+        steps = np.flatnonzero(lengths)
+        offset = np.repeat(np.arange(len(steps)) * width, lengths[steps])
+        weight = None if scored.weight is None else scored.weight[batch]
+        places = (offset + cluster.take(side[batch]) for side in scored.sides)
+        first, *second = (np.bincount(each, weight, len(steps) * width) for each in places)
+        return steps, sum(second, first).reshape(len(steps), width)
+
+    below = np.zeros((len(cuts) + 1, width))
+    for steps, trials in over_batches(count, batches_of(len(scored.score))):
+        below[steps] += trials
     if width < _WIDE:
         return np.cumsum(below, axis=0, out=below)
     for earlier, row in pairwise(below):

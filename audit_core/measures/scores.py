@@ -50,6 +50,10 @@ class SortedScores:
     values: Floats
     weight: Floats | None = None
 
+    @classmethod
+    def of(cls, scores: Floats) -> SortedScores:
+        return cls(np.sort(scores))
+
     @cached_property
     def _before(self) -> Floats | None:
         if self.weight is None:
@@ -68,6 +72,10 @@ class SortedScores:
 
     def accepted(self, threshold: float | Floats) -> Numbers:
         return np.asarray(self.trials - self.rejected(threshold))
+
+    def lowest_above(self, score: float) -> float:
+        place = self.values.searchsorted(score, side="right")
+        return float(self.values[place]) if place < len(self.values) else math.inf
 
     def quantiles(self, shares: Floats) -> Floats:
         """Observed scores with about those shares of the trials below them."""
@@ -153,19 +161,15 @@ def threshold_over(barred: float, lowest_above: float) -> float:
     return lowest_above if math.isfinite(lowest_above) else just_above(barred)
 
 
-def target_threshold(genuine: Floats, impostor: Floats, target: float) -> float:
+def target_threshold(genuine: SortedScores, impostor: SortedScores, target: float) -> float:
     """The lowest observed score whose share of accepted impostors does not exceed the target.
 
-    When even the highest score exceeds it, the threshold lies just above them all. The scores may
-    come in any order.
+    When even the highest score exceeds it, the threshold lies just above them all.
     """
-    place = len(impostor) - 1 - allowed_errors(target, len(impostor))
-    barred = float(np.partition(impostor, place)[place])
-    lowest = min(np.min(side, where=side > barred, initial=np.inf) for side in (genuine, impostor))
-    return threshold_over(barred, float(lowest))
+    barred = float(impostor.values[-1 - allowed_errors(target, len(impostor.values))])
+    return threshold_over(barred, min(side.lowest_above(barred) for side in (genuine, impostor)))
 
 
-def rejecting_threshold(genuine: Floats, rate: float) -> float:
+def rejecting_threshold(genuine: SortedScores, rate: float) -> float:
     """The highest of these scores at which the share rejected does not exceed the rate."""
-    place = allowed_errors(rate, len(genuine))
-    return float(np.partition(genuine, place)[place])
+    return float(genuine.values[allowed_errors(rate, len(genuine.values))])

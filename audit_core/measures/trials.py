@@ -11,6 +11,7 @@ from scipy.sparse import coo_array
 from audit_core.arrays import Bools, Floats, Ints, Numbers
 from audit_core.dataset.dataset import Dataset
 from audit_core.dataset.grouping import Partition
+from audit_core.measures.meetings import Meetings
 from audit_core.measures.metrics import Metric
 from audit_core.measures.sum_table import SumTable
 
@@ -75,7 +76,7 @@ class PairErrors:
 class PairTrials:
     """Impostor trials, which rest on two people each.
 
-    A unit is one person in one cell. The matrices are units × units; a trial is entered once, on
+    A unit is one person in one cell. Listed errors are units × units; each is entered once, on
     either side of the diagonal, and repeated entries add up.
     """
 
@@ -85,7 +86,7 @@ class PairTrials:
     errors: coo_array | Mapping[tuple[str, ...], PairErrors]  # the latter by partition's columns
     # The trials of each pair of units; or each unit's number of captures, when every capture met
     # every capture of every other person.
-    count: coo_array | Ints
+    count: Meetings | Ints
     # Each partition's, once made: the curves and the verdicts both need them.
     sums: dict[Partition, tuple[SumTable, Floats]] = field(default_factory=dict, init=False)
 

@@ -7,6 +7,7 @@ from scipy.special import ndtr, ndtri
 from audit_core.measures import metrics
 from audit_core.measures.auc import auc_by_group
 from audit_core.measures.estimates import overall
+from audit_core.measures.meetings import Meetings
 from audit_core.measures.paired import paired_difference
 from audit_core.measures.trials import PairTrials
 from benchmarks.validity.people import grouped, personal_rates, row_trials, rows_of_people
@@ -46,7 +47,8 @@ def draw_impostors(rng, people, truth):
         coo_array((values, (one, other)), (people, people))
         for values in (rng.binomial(count, chance), count)
     )
-    return PairTrials(metrics.FMR, np.arange(people), np.zeros(people, int), errors, trials)
+    cell = np.zeros(people, int)
+    return PairTrials(metrics.FMR, np.arange(people), cell, errors, Meetings.of_entries(trials))
 
 
 def pairs(rng, people, truth):

@@ -13,6 +13,7 @@ from audit_core.arrays import Floats, Ints
 from audit_core.dataset.grouping import group_rows
 from audit_core.measures.group_sums import sum_by_group
 from audit_core.measures.indices import INDICES, index_rows
+from audit_core.measures.meetings import Meetings
 from audit_core.measures.metrics import FMR, FNMR
 from audit_core.measures.score_curves import GroupCurves, Side, group_curves
 from audit_core.measures.scored_trials import Scored
@@ -132,7 +133,8 @@ def _sides(
         coo_array((values, (impostor.person, impostor.other)), (people, people))
         for values in (1.0 * (impostor.score >= accept_from), np.ones(len(impostor.score)))
     )
-    matches = PairTrials(FMR, np.arange(people), np.zeros(people, dtype=int), errors, count)
+    cell = np.zeros(people, dtype=int)
+    matches = PairTrials(FMR, np.arange(people), cell, errors, Meetings.of_entries(count))
     one, other = (next(sum_by_group(trials, _EVERYONE)).own(0) for trials in (misses, matches))
     return Side(genuine, one, flawless_size(one)), Side(impostor, other, flawless_size(other))
 

@@ -14,11 +14,12 @@ from audit_core.config import AuditConfig
 from audit_core.measures.ceilings import Ceiling
 from audit_core.measures.compare import compare
 from audit_core.measures.gap_changes import NOT_SHOWN, Contest, gap_changes
+from audit_core.measures.meetings import Meetings
 from audit_core.measures.metrics import FMR, FNMR
 from audit_core.measures.movable import ScoredErrors
 from audit_core.measures.near_misses import near_misses
 from audit_core.measures.requirements import MEETS, MISSES, Measured, judge_ceilings
-from audit_core.measures.scores import target_threshold
+from audit_core.measures.scores import SortedScores, target_threshold
 from audit_core.measures.target_threshold import threshold_for
 from audit_core.measures.trials import PairTrials
 from audit_core.progress import silent
@@ -42,10 +43,10 @@ class PairScores:
         return len(self.score)
 
     def threshold(self, rate, progress):
-        return target_threshold(np.empty(0), self.score, rate)
+        return target_threshold(SortedScores(np.empty(0)), SortedScores.of(self.score), rate)
 
     def errors(self, threshold, progress):
-        met, accepted = self.trials.count, self.score >= threshold
+        met, accepted = self.trials.errors, self.score >= threshold
         places = tuple(side[accepted] for side in met.coords)
         return replace(self.trials, errors=coo_array((met.data[accepted], places), met.shape))
 
@@ -63,7 +64,8 @@ def draw(rng, sizes, rows, means=0.0, metric=FMR):
     one, other = np.triu_indices(len(group), 1)
     score = np.minimum(mean[one], mean[other]) + _blend(rng, (own[one] + own[other]) / np.sqrt(2))
     met = coo_array((np.ones(len(one)), (one, other)), (len(group),) * 2)
-    return PairScores(PairTrials(metric, person, cell, met, met), score), grouping
+    trials = PairTrials(metric, person, cell, met, Meetings.of_entries(met))
+    return PairScores(trials, score), grouping
 
 
 def _blend(rng, personal):

@@ -13,6 +13,7 @@ from audit_core.measures.auc import auc_by_group
 from audit_core.measures.compare import compare
 from audit_core.measures.estimates import estimate_by_group
 from audit_core.measures.group_sums import THE_REST, sum_by_group
+from audit_core.measures.meetings import Meetings
 from audit_core.measures.paired import paired_difference
 from audit_core.measures.sweep import sweep
 from audit_core.measures.trials import PairTrials
@@ -155,7 +156,7 @@ def test_all_pairs_equal_the_same_trials_listed(seed):
     errors, listed = (coo_array((v * 1.0, (one, other)), (30, 30)) for v in (wrong, one >= 0))
     implied, explicit = (
         estimate_by_group(PairTrials(metrics.FMR, person, cell, errors, count), grouping)
-        for count in (np.ones(30, dtype=int), listed)
+        for count in (np.ones(30, dtype=int), Meetings.of_entries(listed))
     )
     columns = ["estimate", "low", "high", "errors", "trials", "people"]
     assert implied[columns].to_numpy() == pytest.approx(explicit[columns].to_numpy(), nan_ok=True)

@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from audit_core.arrays import rising
 from audit_core.measures.scores import (
     CostWeights,
     Direction,
@@ -12,6 +11,7 @@ from audit_core.measures.scores import (
     allowed_errors,
     target_threshold,
 )
+from audit_core.sorting import rising
 from tests.tasks.matching.builders import reference_optima
 
 COSTS = CostWeights(fmr=0.95, fnmr=0.05)
@@ -52,11 +52,13 @@ def test_a_weight_is_that_many_copies(scores):
 )
 def test_the_target_takes_the_lowest_observed_score_within_it(target, threshold):
     genuine, impostor = np.array([6.0, 4.5]), np.array([5.0, 4, 4, 2, 1])
-    assert target_threshold(genuine, impostor, target) == threshold
+    assert target_threshold(*map(SortedScores.of, (genuine, impostor)), target) == threshold
 
 
 def test_a_target_below_the_top_impostor_rejects_everybody():
-    assert target_threshold(np.array([1.0]), np.array([2.0]), 0.5) == np.nextafter(2, 3)
+    assert target_threshold(SortedScores.of([1.0]), SortedScores.of([2.0]), 0.5) == np.nextafter(
+        2, 3
+    )
 
 
 def test_a_target_is_read_as_its_decimal():
@@ -72,7 +74,7 @@ def test_the_rising_order_sorts_scores_of_either_sign(kind):
     drawn = np.random.default_rng(0).normal(size=500).round(1)
     scores = np.r_[drawn, 0.0, -0.0, 1e-40, -1e-40, np.inf, -np.inf].astype(kind)
     scores = np.r_[scores, np.nextafter(scores[:500], 9), np.nextafter(scores[:500], -9)]
-    in_order, order = rising(scores)
+    in_order, order = rising(scores, np.arange(len(scores)))
     assert np.array_equal(in_order, scores[order])
     assert sorted(order) == list(range(len(scores)))
     assert np.array_equal(scores[order], np.sort(scores))

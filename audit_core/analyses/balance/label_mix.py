@@ -7,7 +7,8 @@ import pandas as pd
 
 from audit_core.analyses.balance.counts import SMALL_GROUP, Counts
 from audit_core.analyses.largest import largest, rest_together
-from audit_core.arrays import Ints, counted_pairs
+from audit_core.arrays import Ints
+from audit_core.batches import counted_pairs
 from audit_core.dataset.alike import people_alike
 from audit_core.dataset.dataset import Dataset
 from audit_core.dataset.groups import band_names, quartile_edges

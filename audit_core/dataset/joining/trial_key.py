@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from audit_core.arrays import Ints, combined, rising
+from audit_core.arrays import Ints, combined
 from audit_core.dataset.coding import is_continuous
 from audit_core.dataset.joining.names import find_names, name_columns, shared_share
 from audit_core.dataset.joining.unmatched import names_at, with_unmatched
@@ -18,6 +18,7 @@ from audit_core.io.cells import flags
 from audit_core.io.column import ArrowColumn, coded_column
 from audit_core.io.table import Column, InputTable, Note, name_key
 from audit_core.results.wording import counted, listed
+from audit_core.sorting import rising
 
 type Link = tuple[Column, Column]  # a column of the scores, and the key's with the same names
 
@@ -147,12 +148,11 @@ def _lookup(scores: InputTable, part: Ints, links: Sequence[Link]) -> Ints:
         for own, (_, key) in zip(names, links, strict=True)
     ]
     scored, wanted = np.split(_trial_codes(both), [int(np.count_nonzero(known))])
-    scored, order = rising(scored)
-    rows = part[known][order]
+    scored, rows = rising(scored, part[known])
     again = np.flatnonzero(scored[1:] == scored[:-1])
     _require_one_score(scores, rows[again + 1], rows[again])
 
-    wanted, order = rising(wanted)
+    wanted, order = rising(wanted, np.arange(len(wanted), dtype=np.int32))
     place = np.minimum(scored.searchsorted(wanted), len(scored) - 1)
     found = np.empty(len(wanted), dtype=rows.dtype)
     found[order] = np.where(scored[place] == wanted, rows[place], -1)

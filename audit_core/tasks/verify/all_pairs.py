@@ -152,7 +152,7 @@ class AllPairs:
             person[pairs.second[order]],
             weight=None if weight is None else weight[order],
         )
-        return scores, ScoreList(listed, self._dataset.cell[probe].astype(np.int32))
+        return scores, ScoreList(listed, self._dataset.cell, probe.astype(np.int32))
 
     def impostor_errors(self, threshold: float, progress: Progress) -> PairTrials:
         units = len(self._unit_person)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from audit_core.arrays import Floats, Ints, rising
+from audit_core.arrays import Floats, Ints
 from audit_core.dataset.grouping import Partition
 from audit_core.measures.scored_trials import Scored, ScoreList, places_by_code
 from audit_core.measures.scores import CostWeights, Roc, just_above
 from audit_core.progress import Progress
+from audit_core.sorting import rising
 from audit_core.tasks.matching.scorers import DoublePrecisionScorer, Scorer
 from audit_core.tasks.verify.pair_scores import Pairs, PairScores, joined
 from audit_core.tasks.verify.sampling import sample_impostors, score_reached_by
@@ -172,7 +173,7 @@ def score_impostors(
     scores = scores.keeping(floor, progress)
     progress("Sorting the scores", 0.0)
     top = _by_rising_score(joined(list(scores.above(tail_floor, progress))))
-    tail = ScoreList(_scored(top, scorer, person), cell.take(top.first), cell.take(top.second))
+    tail = ScoreList(_scored(top, scorer, person), cell, top.first, top.second)
     sample = top if sample is None else sample
     return Impostors(scores, person, cell, tail, tail_floor, sample, limits, seed)
 
@@ -190,5 +191,5 @@ def _scored(pairs: Pairs, scorer: Scorer, person: Ints) -> Scored:
 
 
 def _by_rising_score(pairs: Pairs) -> Pairs:
-    rough, order = rising(pairs.rough)
-    return Pairs(pairs.first.take(order), pairs.second.take(order), rough)
+    rough, first, second = rising(pairs.rough, pairs.first, pairs.second)
+    return Pairs(first, second, rough)

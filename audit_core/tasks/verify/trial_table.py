@@ -6,16 +6,21 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import coo_array
 
-from audit_core.arrays import Bools, Ints, counted_pairs, narrow, rising
+from audit_core.arrays import Bools, Ints, narrow
+from audit_core.batches import by_row, looked_up
 from audit_core.dataset.dataset import Dataset
 from audit_core.dataset.grouping import Partition
+from audit_core.measures.meetings import Meetings
 from audit_core.measures.metrics import FAILURE_TO_ACQUIRE, FMR, FNMR, Metric
 from audit_core.measures.scored_trials import Scored, ScoreList
 from audit_core.measures.scores import CostWeights, Direction, rejecting_threshold, target_threshold
 from audit_core.measures.trials import AnyTrials, PairTrials, Trials
 from audit_core.progress import Progress
 from audit_core.results.section import Finding
+from audit_core.sorting import rising
 from audit_core.tasks.verify.source import MatchTally, Sums
+
+_IMPOSTOR, _GENUINE = 0, 1  # as the label codes them
 
 
 class TrialTable:
@@ -29,12 +34,9 @@ class TrialTable:
         self.direction = Direction(dataset.config.distance)
         self.units = "distance" if dataset.config.distance else "score"
         self._dataset = dataset
-        self._score = self.direction.similarity(np.asarray(dataset.scores[column], np.float64))
-        self._failed = np.isnan(self._score)
-        self._is_genuine = (dataset.label == 1) & ~self._failed
-        self._is_impostor = (dataset.label == 0) & ~self._failed
-        self._genuine = self._listed(self._is_genuine, two_sided=False)
-        self._impostor = self._listed(self._is_impostor, two_sided=True)
+        self._given = np.asarray(dataset.scores[column], np.float64)
+        self._genuine = self._listed(_GENUINE)
+        self._impostor = self._listed(_IMPOSTOR)
         self.genuine_trials = len(self._genuine.trials.score)
         self.impostor_trials = len(self._impostor.trials.score)
         self.findings: Sequence[Finding] = _assumptions(dataset)
@@ -46,10 +48,10 @@ class TrialTable:
         return zip(genuine, impostor, strict=True)
 
     def target_threshold(self, target: float, progress: Progress) -> float:
-        return target_threshold(self._genuine.trials.score, self._impostor.trials.score, target)
+        return target_threshold(self._genuine.trials.sorted, self._impostor.trials.sorted, target)
 
     def rejecting_threshold(self, rate: float, progress: Progress) -> float:
-        return rejecting_threshold(self._genuine.trials.score, rate)
+        return rejecting_threshold(self._genuine.trials.sorted, rate)
 
     def exact_genuine(self, score: float, progress: Progress) -> float:
         return score
@@ -61,59 +63,61 @@ class TrialTable:
             FMR.name: self.impostor_errors(threshold, progress),
         }
         if any(np.isnan(scores).any() for scores in dataset.scores.values()):
-            bona_fide = np.asarray(dataset.label) <= 1
-            failures = self._of_rows(FAILURE_TO_ACQUIRE, bona_fide, self._failed)
-            found[FAILURE_TO_ACQUIRE.name] = failures
+            rows = np.flatnonzero(np.asarray(dataset.label) <= _GENUINE)
+            failed = np.isnan(self._given[rows])
+            found[FAILURE_TO_ACQUIRE.name] = self._of_rows(FAILURE_TO_ACQUIRE, rows, failed)
         return found
 
     def genuine_errors(self, threshold: float, progress: Progress) -> AnyTrials:
-        return self._of_rows(FNMR, self._is_genuine, self._score < threshold)
+        rows = np.flatnonzero(self._scored(_GENUINE))
+        return self._of_rows(FNMR, rows, self.direction.similarity(self._given[rows]) < threshold)
 
     def impostor_errors(self, threshold: float, progress: Progress) -> AnyTrials:
         if self._dataset.other_person is None:
-            return self._of_rows(FMR, self._is_impostor, self._score >= threshold)
+            rows = np.flatnonzero(self._scored(_IMPOSTOR))
+            accepted = self.direction.similarity(self._given[rows]) >= threshold
+            return self._of_rows(FMR, rows, accepted)
         units, errors = self._dataset.census, self._false_matches(threshold)
-        return PairTrials(FMR, units.person, units.cell, errors, self._meetings)
+        return PairTrials(FMR, units.person, units.cell, errors, self._all_meetings)
 
     def over_false_matches(self, threshold: float, tally: MatchTally, progress: Progress) -> Sums:
         return tally(self._false_matches(threshold))
 
     def _false_matches(self, threshold: float) -> coo_array:
-        return self._by_unit_pair(int(self._impostor.trials.sorted.rejected(threshold)))
+        return self._meetings(int(self._impostor.trials.sorted.rejected(threshold))).pairs.tocoo()
 
-    def _listed(self, among: Bools, two_sided: bool) -> ScoreList:
-        dataset = self._dataset
-        score, order = rising(self._score[among])
+    def _scored(self, kind: int) -> Bools:
+        label, given = np.asarray(self._dataset.label), self._given
+        return by_row(lambda at: (label[at] == kind) & ~np.isnan(given[at]), len(given), bool)
 
-        def in_order(person: Ints, cell: Ints) -> tuple[Ints, Ints]:
-            # Shuffling is the dear part, so it is done on one narrow code.
-            unit = narrow(dataset.census.entry_of(person, cell))[among].take(order)
-            return narrow(dataset.census.person)[unit], narrow(dataset.census.cell)[unit]
+    def _listed(self, kind: int) -> ScoreList:
+        """A unit is an entry of the census."""
+        dataset, census = self._dataset, self._dataset.census
+        sides = dataset.sides if kind == _IMPOSTOR else dataset.sides[:1]
+        score, *units = rising(
+            self._given,
+            *(narrow(census.entry_of(*side)) for side in sides),
+            among=self._scored(kind),
+            convert=self.direction.similarity,
+        )
+        people = units
+        if not census.one_cell_each:
+            people = [looked_up(narrow(census.person), unit) for unit in units]
+        return ScoreList(Scored(score, *people), census.cell, *units)
 
-        person, cell = in_order(dataset.person, dataset.cell)
-        if not two_sided or dataset.other_person is None or dataset.other_cell is None:
-            return ScoreList(Scored(score, person), cell)
-        other, other_cell = in_order(dataset.other_person, dataset.other_cell)
-        return ScoreList(Scored(score, person, other), cell, other_cell)
-
-    def _of_rows(self, metric: Metric, among: Bools, is_error: Bools) -> Trials:
-        rows = np.flatnonzero(among)
-        outcome = is_error[rows].astype(float)
+    def _of_rows(self, metric: Metric, rows: Ints, is_error: Bools) -> Trials:
+        outcome = is_error.astype(float)
         return Trials.of_rows(metric, self._dataset, rows, outcome, np.ones(len(rows)))
 
     @cached_property
-    def _meetings(self) -> coo_array:
-        return self._by_unit_pair(0)
+    def _all_meetings(self) -> Meetings:
+        return self._meetings(0)
 
-    def _by_unit_pair(self, start: int) -> coo_array:
-        """The impostor trials from this place up. A unit is an entry of the census."""
-        census, listed = self._dataset.census, self._impostor
-        assert listed.trials.other is not None and listed.other_cell is not None
-        one = census.entry_of(listed.trials.person[start:], listed.cell[start:])
-        other = census.entry_of(listed.trials.other[start:], listed.other_cell[start:])
-        units = len(census.person)
-        *places, trials = counted_pairs(np.minimum(one, other), units, np.maximum(one, other))
-        return coo_array((trials.astype(float), tuple(places)), (units, units))
+    def _meetings(self, start: int) -> Meetings:
+        """Of the impostor trials from this place up."""
+        listed = self._impostor
+        assert listed.other_unit is not None
+        return Meetings.of_trials(listed.unit[start:], listed.other_unit[start:], len(listed.cell))
 
 
 def _assumptions(dataset: Dataset) -> list[Finding]:

@@ -19,6 +19,7 @@ from audit_core.arrays import Bools, Ints
 from audit_core.dataset.dataset import Dataset
 from audit_core.dataset.grouping import Grouping, Partition
 from audit_core.group import EVERYONE
+from audit_core.measures.meetings import Meetings
 from audit_core.measures.metrics import FMR, FNMR, Metric
 from audit_core.measures.trials import AnyTrials, PairTrials, Trials
 from audit_core.progress import Progress
@@ -115,5 +116,6 @@ def _matcher_trials(scores: Scores, other: Ints, groups: int, match: Bools) -> d
         coo_array((values[impostor], places), shape)
         for values in (match * scores.weight, scores.weight)
     )
-    false_matches = PairTrials(FMR, keys // groups, keys % groups, errors, count)
+    person, member = np.divmod(keys, groups)
+    false_matches = PairTrials(FMR, person, member, errors, Meetings.of_entries(count))
     return {FMR.name: false_matches, FNMR.name: single(FNMR, scores.positive)}
