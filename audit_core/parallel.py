@@ -37,6 +37,15 @@ def parallel_map[Piece, Answer](
         yield from _answers(lambda piece: executor.submit(work, piece), pieces, workers)
 
 
+@contextmanager
+def meanwhile[Piece, Answer](
+    work: Callable[[Piece], Answer], piece: Piece
+) -> Iterator[Future[Answer]]:
+    """In another thread, while this one goes on."""
+    with ThreadPoolExecutor(1, _WORKER) as executor:
+        yield executor.submit(work, piece)
+
+
 def spread_map[Data, Piece, Answer](
     work: Callable[[Data, Piece], Answer], data: Data, pieces: Sequence[Piece], most_workers: int
 ) -> Generator[Answer]:

@@ -31,15 +31,15 @@ def rising(
     others = [np.empty(len(keys), column.dtype) for column in beside]
 
     def gather(batch: slice) -> None:
-        rows = keys[batch] & row_bits
-        own = convert(values.take(rows))
+        rows = keys[batch] & row_bits  # all in range, which "clip" takes a third faster
+        own = convert(values.take(rows, mode="clip"))
         # Those that differ only in the bits that were given up are now side by side.
         if (own[1:] < own[:-1]).any():
             settled = np.argsort(own, kind="stable")
             own, rows = own.take(settled), rows.take(settled)
         in_order[batch] = own
         for column, other in zip(beside, others, strict=True):
-            other[batch] = column.take(rows)
+            other[batch] = column.take(rows, mode="clip")
 
     edges = np.unique([*keys.searchsorted(keys[::BATCH_ROWS] & ~row_bits), len(keys)])
     list(over_batches(gather, [slice(*ends) for ends in pairwise(edges)]))

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from audit_core import batches
 from audit_core.analyses.balance.counts import group_counts
 from audit_core.analyses.missing_values import missing_evidence
 from audit_core.arrays import Ints
@@ -117,10 +118,13 @@ def _roles(data: Dataset) -> pd.DataFrame:
 
 
 def _rows_of_people(data: Dataset) -> Ints:
-    if data.other_person is None:
+    if (other := data.other_person) is None:
         return data.rows_per_person
-    others = data.other_person[data.other_person != data.person]
-    return data.rows_per_person + np.bincount(others, minlength=data.people)
+
+    def strangers(batch: slice) -> Ints:
+        return other[batch][other[batch] != data.person[batch]]
+
+    return data.rows_per_person + batches.counted(strangers, data.rows, data.people)
 
 
 def _rows_per_person(people_with: Ints) -> pd.DataFrame:

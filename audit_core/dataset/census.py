@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from audit_core.arrays import Ints, combined
-from audit_core.batches import counted_pairs
+from audit_core.batches import BATCH_ROWS, counted_pairs, rows_where
 from audit_core.dataset.grouping import Grouping, Partition
 from audit_core.group import Group
 
@@ -50,21 +50,28 @@ class Census:
 def take_census(sides: Sequence[tuple[Ints, Ints]], cells: int) -> Census:
     """`sides` has each row's person and cell, and for a trial those of its other side."""
     people = max(int(person.max()) for person, _ in sides) + 1
-    own_cell = np.zeros(people, dtype=sides[0][1].dtype)
-    for person, cell in sides:
-        own_cell[person] = cell
+    own_cell = np.full(people, -1, dtype=np.intp)
+    # The first rows usually hold everybody, which spares a pass over the rest.
+    for rows in (slice(BATCH_ROWS), slice(BATCH_ROWS, None)):
+        for person, cell in sides if own_cell.min() < 0 else ():
+            own_cell[person[rows]] = cell[rows]
+    own_cell = own_cell.clip(0)
     if len(sides) == 1 and len(sides[0][0]) == people:
-        return Census(np.arange(people), own_cell.astype(np.intp, copy=False), one_cell_each=True)
+        return Census(np.arange(people), own_cell, one_cell_each=True)
     # Nearly everybody has one cell, so only the rows that differ from it need sorting.
-    entries: list[tuple[Ints, Ints]] = [(np.arange(people), own_cell.astype(np.intp))]
+    entries: list[tuple[Ints, Ints]] = [(np.arange(people), own_cell)]
     for person, cell in sides:
-        if (elsewhere := own_cell[person] != cell).any():
+        if len(elsewhere := _rows_elsewhere(person, cell, own_cell)):
             entries.append((person[elsewhere], cell[elsewhere]))
     if len(entries) == 1:
         return Census(*entries[0], one_cell_each=True)
     person, cell = (np.concatenate(parts) for parts in zip(*entries, strict=True))
     person, cell, _ = counted_pairs(person, cells, cell)
     return Census(person.astype(np.intp), cell.astype(np.intp), one_cell_each=False)
+
+
+def _rows_elsewhere(person: Ints, cell: Ints, own_cell: Ints) -> Ints:
+    return rows_where(lambda batch: own_cell.take(person[batch]) != cell[batch], len(person))
 
 
 def people_by(person: Ints, codes: Ints, size: int) -> Ints:

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 import numpy as np
 
 from audit_core.arrays import Bools, Floats, Ints
+from audit_core.batches import batches_of, looked_up
 from audit_core.dataset.spelling import spelling_key
 from audit_core.errors import AuditError
 from audit_core.io.table import Coded, Column
@@ -57,7 +58,13 @@ def _blocks(values: Floats) -> Iterator[Floats]:
 
 def recode(codes: Ints, new_code: Sequence[int] | Ints, empty: int = -1) -> Ints:
     """`new_code[codes]`, with `empty` for the code -1."""
-    return np.concatenate([np.asarray(new_code, np.int32), np.array([empty], np.int32)])[codes]
+    return looked_up(np.append(np.asarray(new_code, np.int32), np.int32(empty)), codes)
+
+
+def recode_narrowly(codes: Ints, new_code: Ints) -> Ints:
+    """As `recode`, in as few bytes as will do."""
+    kind = np.min_scalar_type(-int(new_code.max(initial=0)) - 2)
+    return looked_up(np.concatenate([new_code, [-1]]).astype(kind), codes)
 
 
 def present(coded: Coded) -> Bools:
@@ -72,9 +79,19 @@ def present(coded: Coded) -> Bools:
 
 def first_rows(coded: Coded) -> Ints:
     """The row at which each value first stands."""
-    rows = np.full(len(coded.values) + 1, -1)
-    rows[coded.codes[::-1]] = np.arange(len(coded.codes))[::-1]
-    return rows[:-1]
+    return first_places(coded.codes, len(coded.values))
+
+
+def first_places(codes: Ints, size: int) -> Ints:
+    """Where each code under `size` first stands, or -1."""
+    places = np.full(size + 1, -1)
+    places[-1], unseen = 0, size  # the code -1 is not looked for
+    for batch in batches_of(len(codes)):
+        new = np.flatnonzero(places.take(codes[batch]) < 0)[::-1] + batch.start
+        places[codes[new]] = new
+        if not (unseen := unseen - np.count_nonzero(places[codes[new]] == new)):
+            break
+    return places[:-1]
 
 
 def renamed(coded: Coded, names: Sequence[str]) -> Coded:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from audit_core.arrays import Bools, Floats, Ints, Numbers
-from audit_core.batches import counted_pairs
+from audit_core.batches import counted, counted_pairs
 from audit_core.config import ResolvedConfig
 from audit_core.dataset.attacks import Attacks
 from audit_core.dataset.census import Census, take_census
@@ -116,7 +116,7 @@ class Dataset:
 
     @cached_property
     def rows_per_person(self) -> Ints:
-        return np.bincount(self.person, minlength=self.people)
+        return counted(self.person.__getitem__, self.rows, self.people)
 
     @cached_property
     def incomplete_features(self) -> Bools:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from audit_core.arrays import Ints, combined, narrow
+from audit_core.batches import looked_up
 from audit_core.config import AuditConfig
 from audit_core.dataset.coding import categories, open_end, present, require_value
 from audit_core.dataset.grouping import Attribute, Grouping, group_rows
@@ -77,7 +78,9 @@ def demographics_of(
     grouping, cells = _cells(found, of_people, ids)
     attributes = tuple(
         Attribute(
-            a.name, a.values, narrow(a.codes)[person] if a.name in of_people else a.codes[:rows]
+            a.name,
+            a.values,
+            looked_up(narrow(a.codes), person) if a.name in of_people else a.codes[:rows],
         )
         for a in found
     )
@@ -96,7 +99,7 @@ def _cells(
     """Each side's cells. The attributes in `of_people` are coded by person, not by row."""
     if len(of_people) == len(attributes):
         grouping, cell = group_rows(attributes, max(int(side.max()) for side in ids) + 1)
-        return grouping, [(narrow(cell) if len(ids) > 1 else cell)[side] for side in ids]
+        return grouping, [looked_up(narrow(cell) if len(ids) > 1 else cell, side) for side in ids]
     everyone = np.concatenate(ids)
     by_row = [replace(a, codes=a.codes[everyone]) if a.name in of_people else a for a in attributes]
     grouping, cell = group_rows(by_row, len(everyone))

@@ -1,20 +1,24 @@
 """Rows that are copies of earlier ones: found here for the intake, the folds and the matchers."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
 
 from audit_core.arrays import Bools, Floats, Ints, Numbers
+from audit_core.batches import by_row, rows_where
 from audit_core.config import Trait
 from audit_core.dataset.dataset import Dataset
 from audit_core.dataset.notes import rows_note
+from audit_core.dataset.people_table import JoinedColumn
 from audit_core.io.table import Column, InputTable, Note
 from audit_core.results.wording import counted
 
 _MANY_FEATURES = 10
 _SAMPLE_ROWS = 2_000
+_SIEVE_BITS = 6  # one innocent row in 64 gets through
 # Equal rows are copies when chance would give under this share of them.
 _BY_CHANCE = 0.05
 # Features are seldom independent, so each counts for this part of its information only.
@@ -25,7 +29,7 @@ def first_equal(columns: Iterable[Numbers], rows: int) -> Ints:
     """For each row, the first one that equals it in every column. Empty cells are equal."""
     first = np.arange(rows)
     tied, leader = np.arange(rows), np.zeros(rows, dtype=np.intp)
-    for column in columns:
+    for column in columns if rows else ():
         cells = column[tied]
         if np.array_equal(cells, cells[leader], equal_nan=True):
             continue
@@ -117,9 +121,11 @@ def copied_rows(table: InputTable, data: Dataset) -> Bools:
     # Rows of a few categories repeat by nature, unless the others each have an id of their own.
     ids = data.rows if _is_detailed(data, measured) else _most_ids(table, data)
     if ids >= 0.45 * data.rows:
-        repeated = first_equal(_comparable(data, columns), data.rows) < np.arange(data.rows)
-        if ids >= 0.95 * np.count_nonzero(~repeated):
-            copied |= repeated & ~_unmeasured(data, measured)
+        rows = _rows_that_may_repeat(data, measured)
+        first = first_equal((column[rows] for column in _comparable(data, columns)), len(rows))
+        repeated = rows[first < np.arange(len(rows))]
+        if len(repeated) and ids >= 0.95 * (data.rows - len(repeated)):
+            copied[repeated[~_unmeasured(data, measured)[repeated]]] = True
     return copied
 
 
@@ -145,14 +151,43 @@ def _unmeasured(data: Dataset, measured: Sequence[Column]) -> Bools:
     empty = [np.isnan(column.numbers()) for column in measured if column.kind == "number"]
     if data.features is not None and data.config.does(Trait.USES_FEATURES):
         empty.append(_failed(data.features))
-    return np.asarray(np.any(empty, axis=0))
+    return np.asarray(np.any([np.zeros(data.rows, dtype=bool), *empty], axis=0))
 
 
 def _is_detailed(data: Dataset, measured: Sequence[Column]) -> bool:
     if len(measured) > 1 or len(data.feature_names) >= _MANY_FEATURES:
         return True
     numbers = (column.numbers() for column in measured if column.kind == "number")
-    return any(len(np.unique(values)) >= data.rows / 4 for values in numbers)
+    hashes = (_sorted_hashes([values]) for values in numbers)
+    return any(1 + np.count_nonzero(each[1:] != each[:-1]) >= data.rows / 4 for each in hashes)
+
+
+def _rows_that_may_repeat(data: Dataset, measured: Sequence[Column]) -> Ints:
+    """A sieve, since comparing all the rows of a long table would take most of its audit."""
+    columns: list[Numbers] = [column.numbers() for column in measured if column.kind == "number"]
+    if not columns:
+        return np.arange(data.rows)
+    columns += [person for person, _ in data.sides if data.ids is not None]
+    hashes = _sorted_hashes(columns)
+    hashes = hashes[1:][hashes[1:] == hashes[:-1]]
+    shift = max(0, 32 - _SIEVE_BITS - len(hashes).bit_length())
+    suspect = np.zeros(1 << (32 - shift), dtype=bool)
+    suspect[hashes >> shift] = True
+    return rows_where(lambda batch: suspect.take(_hashes(columns, batch) >> shift), data.rows)
+
+
+def _sorted_hashes(columns: Sequence[Numbers]) -> Ints:
+    hashes = by_row(partial(_hashes, columns), len(columns[0]), np.uint32)
+    hashes.sort()
+    return hashes
+
+
+def _hashes(columns: Sequence[Numbers], batch: slice) -> Ints:
+    """32 bits for each row, which equal rows share."""
+    mixed = np.zeros(batch.stop - batch.start, dtype=np.uint64)
+    for column in columns:
+        mixed = pd.util.hash_array(mixed ^ (column[batch] + 0.0).view(np.uint64))  # -0.0 is 0.0
+    return mixed.astype(np.uint32)
 
 
 def _is_measured(column: Column) -> bool:
@@ -165,7 +200,8 @@ def _is_measured(column: Column) -> bool:
 
 def _most_ids(table: InputTable, data: Dataset) -> int:
     """The number of people, or of values in a column of text such as file names."""
-    texts = [len(column.text().values) for column in table.columns if column.kind == "text"]
+    columns = (c.source if isinstance(c, JoinedColumn) else c for c in table.columns)
+    texts = [len(column.text().values) for column in columns if column.kind == "text"]
     return max([0 if data.ids is None else data.people, *(count for count in texts if count >= 10)])
 
 

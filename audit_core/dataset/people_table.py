@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from audit_core.arrays import Floats, Ints
-from audit_core.dataset.coding import first_rows, recode
+from audit_core.dataset.coding import first_rows, recode, recode_narrowly
 from audit_core.errors import AuditError
 from audit_core.io.table import Coded, Column, InputTable, name_key
 
@@ -67,7 +67,7 @@ class PeopleTable:
                 f"subjects look like {subject.values[0]!r:.60}. Name the column of such ids with "
                 "--people-id, or cut the id out of a path with --subject-pattern."
             )
-        source_row = recode(subject.codes, rows)
+        source_row = recode_narrowly(subject.codes, rows)
         taken = {name_key(column.name) for column in (*table.columns, self.id_column)}
         own = [column for column in self.table.columns if name_key(column.name) not in taken]
         added = [JoinedColumn(column, source_row) for column in own]

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from audit_core.arrays import Ints
-from audit_core.dataset.coding import is_continuous, present, recode
+from audit_core.dataset.coding import is_continuous, present, recode, recode_narrowly
 from audit_core.dataset.column_names import may_name_subject, names_person
 from audit_core.dataset.id_patterns import extract_ids
 from audit_core.dataset.person_clues import person_like_columns
@@ -36,7 +36,8 @@ def code_subjects(columns: Sequence[Column], pattern: str | None, row_numbers: I
     shared = pa.concat_arrays(ids).dictionary_encode()
     values = shared.dictionary.to_pylist()
     codes = np.split(shared.indices.fill_null(-1).to_numpy(), [len(sides[0].values)])
-    return [Coded(values, recode(side.codes, new)) for side, new in zip(sides, codes, strict=False)]
+    renumber = recode if len(sides) < 2 else recode_narrowly  # a table of trials may be very long
+    return [Coded(values, renumber(s.codes, new)) for s, new in zip(sides, codes, strict=False)]
 
 
 def without_absent(sides: Sequence[Coded]) -> list[Coded]:

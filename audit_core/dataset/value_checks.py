@@ -57,7 +57,7 @@ def group_notes(data: Dataset) -> Iterator[Note]:
             yield Note("constant_columns", text, attribute.name)
         yield from _date_notes(attribute)
         varies_by_design = attribute.name in (data.config.label, data.config.session)
-        if data.people < data.rows and not varies_by_design:
+        if not (varies_by_design or data.census.one_cell_each):
             yield from _change_notes(attribute, data)
 
 

@@ -4,8 +4,9 @@ Each format gives a `Grid` of Arrow columns under their headings. The same steps
 grid, so a table reads alike however it was saved.
 """
 
-import hashlib
 from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,7 @@ from audit_core.io.table import ORIGIN, FileRecord, InputTable
 from audit_core.io.totals import drop_footer, drop_subtotals
 from audit_core.io.usage import numbers_columns
 from audit_core.io.workbooks import workbook_grid
+from audit_core.parallel import meanwhile
 
 __all__ = ["File", "Source", "read_embeddings", "read_table"]
 
@@ -71,6 +73,8 @@ def read_table(source: Source, config: AuditConfig) -> InputTable:
 def _stacked(grids: Sequence[Grid], config: AuditConfig) -> Grid:
     for grid in grids:
         _tidy(grid, config)
+    # Arrow would keep the memory of the cells that have been converted.
+    pa.default_memory_pool().release_unused()
     if not numbers_columns(config):
         for grid in grids:
             name_known_layout(grid)
@@ -81,20 +85,28 @@ def _stacked(grids: Sequence[Grid], config: AuditConfig) -> Grid:
 def _origin(grids: Sequence[Grid], rows: Ints) -> ArrowColumn | None:
     if not grids:
         return None
-    codes = np.repeat(np.arange(len(grids), dtype=np.int32), [len(grid.rows) for grid in grids])
+    # Zeros take no memory until they are written, and a lone file's never are.
+    codes = np.zeros(len(rows), dtype=np.int32)
+    for code, start in enumerate(accumulate(len(grid.rows) for grid in grids[:-1]), 1):
+        codes[start : start + len(grids[code].rows)] = code
     names = pa.DictionaryArray.from_arrays(codes, [grid.source for grid in grids])
     return ArrowColumn(ORIGIN, names, rows, "text")
 
 
 def _read_file(source: File, config: AuditConfig) -> tuple[Grid, FileRecord]:
-    file = files.load(source)
-    record = FileRecord(file.name, hashlib.sha256(file.content).hexdigest())
-    return _grid(file.name, file.content, config), record
+    content: bytes | Path
+    if path := files.parquet_on_disk(source):
+        name, content = path.name, path
+    else:
+        file = files.load(source)
+        name, content = file.name, file.content
+    with meanwhile(files.sha256, content) as digest:
+        return _grid(name, content, config), FileRecord(name, digest.result())
 
 
-def _grid(name: str, content: bytes, config: AuditConfig, unpacked: bool = False) -> Grid:
+def _grid(name: str, content: bytes | Path, config: AuditConfig, unpacked: bool = False) -> Grid:
     """The format is told by the first bytes, never by the extension."""
-    if content.startswith(b"PAR1") and not content[4:5].isalnum():
+    if isinstance(content, Path) or files.is_parquet(content[:5]):
         from audit_core.io.parquet import parquet_grid
 
         return parquet_grid(name, content)

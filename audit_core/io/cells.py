@@ -83,12 +83,9 @@ def distinct_or_all(cells: Cells) -> Cells:
 def where_text(cells: Cells, test: Callable[[Cells], Cells]) -> Bools:
     """Which cells are text that passes an Arrow test. Coded text is tested once for each value."""
     values = distinct_or_all(cells)
-    passed = flags(test(values)) if is_text(values) else np.zeros(len(values), dtype=bool)
-    if not is_coded(cells):
-        return passed
-    if not passed.any():
+    if not is_text(values) or not pc.any(passed := test(values)).as_py():
         return np.zeros(len(cells), dtype=bool)
-    return flags(pa.array(passed).take(whole(cells).indices))
+    return flags(passed.take(whole(cells).indices) if is_coded(cells) else passed)
 
 
 def trimmed(cells: Cells) -> Cells:
@@ -106,8 +103,10 @@ def among(cells: Cells, words: frozenset[str] | tuple[str, ...]) -> Bools:
 
 
 def blank(cells: Cells) -> Bools:
-    no_cell = flags(pc.is_null(cells, nan_is_null=True))
-    return no_cell | where_text(cells, lambda text: pc.equal(trimmed(text), ""))
+    found = where_text(cells, lambda text: pc.equal(trimmed(text), ""))
+    if cells.null_count or pa.types.is_floating(cells.type):
+        return found | flags(pc.is_null(cells, nan_is_null=True))
+    return found
 
 
 def holds_any(cells: Cells, characters: bytes) -> bool:

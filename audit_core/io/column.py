@@ -30,6 +30,7 @@ from audit_core.io.table import Coded
 from audit_core.io.vectors import holds_vectors, is_list, parse_vectors
 
 Kind = Literal["number", "text", "vector"]
+_FIRST_ROWS = 1 << 19
 
 
 class Texts(Sequence[str]):
@@ -196,13 +197,20 @@ def _first(cells: Cells) -> str:
 
 def _in_order_of_use(cells: Cells) -> tuple[Cells, Ints]:
     """Coded text without the values that no cell has. A reader's own codes are so already."""
-    used = pc.unique(cells.indices).drop_null()
+    used = pc.unique(cells.indices[:_FIRST_ROWS]).drop_null()
+    if len(used) < len(cells.dictionary):  # the first rows usually hold them all
+        used = pc.unique(cells.indices).drop_null()
     if np.array_equal(used, np.arange(len(cells.dictionary))):
-        return cells.dictionary, cells.indices.cast(pa.int32()).fill_null(-1).to_numpy()
+        return cells.dictionary, _codes(cells.indices.cast(pa.int32()))
     used, codes = _encode(cells.indices)
     return cells.dictionary.take(used), codes
 
 
 def _encode(cells: Cells) -> tuple[Cells, Ints]:
     coded = cells.dictionary_encode()
-    return coded.dictionary, coded.indices.fill_null(-1).to_numpy()
+    return coded.dictionary, _codes(coded.indices)
+
+
+def _codes(indices: Cells) -> Ints:
+    """Without a copy, unless a cell is empty."""
+    return np.asarray((indices.fill_null(-1) if indices.null_count else indices).to_numpy())

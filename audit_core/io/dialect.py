@@ -4,6 +4,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+import numpy as np
+
+from audit_core.batches import batches_of, over_batches
 from audit_core.config import AuditConfig
 from audit_core.errors import AuditError
 from audit_core.io.quoting import quotes_nothing
@@ -113,12 +116,23 @@ def _squeeze(content: bytes, lines: list[str]) -> tuple[bytes, str]:
     wide_gaps = agreement(r"\s{2,}") > agreement(r"\s+") and not any('"' in line for line in lines)
     content = content.replace(b"\t", b"  ")
     gap = b"  " if wide_gaps else b" "
-    while gap + b" " in content:
-        content = content.replace(gap + b" " * 8, gap).replace(gap + b" ", gap)
-    for end in (b"\n", b"\r") if b"\r" in content else (b"\n",):
-        content = content.replace(end + gap, end).replace(gap + end, end)
+    if _has_blanks_in_a_row(content):  # each of these searches is slower than parsing
+        while gap + b" " in content:
+            content = content.replace(gap + b" " * 8, gap).replace(gap + b" ", gap)
+        for end in (b"\n", b"\r") if b"\r" in content else (b"\n",):
+            content = content.replace(end + gap, end).replace(gap + end, end)
     content = content.strip(b" ")
     return (content.replace(gap, b"\t"), "\t") if wide_gaps else (content, " ")
+
+
+def _has_blanks_in_a_row(content: bytes) -> bool:
+    text = np.frombuffer(content, np.uint8)
+    first, second = text[:-1], text[1:]
+
+    def has_some(batch: slice) -> bool:
+        return bool(np.maximum(first[batch], second[batch]).min() <= ord(" "))
+
+    return any(over_batches(has_some, batches_of(len(first))))
 
 
 def _pads_quotes(lines: list[str], separator: str) -> bool:

@@ -1,11 +1,13 @@
 """Getting at a file's bytes: from disk or memory, out of its archive, and within the limits."""
 
 import gzip
+import hashlib
 import io
 import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path, PurePosixPath
 
@@ -56,6 +58,25 @@ def load(file: File) -> Upload:
     return file
 
 
+def is_parquet(start: bytes) -> bool:
+    return start.startswith(b"PAR1") and not start[4:5].isalnum()
+
+
+def parquet_on_disk(file: File) -> Path | None:
+    """Such a file need not be loaded. `load` tells what is wrong with one that cannot be read."""
+    if isinstance(file, str | PathLike) and (path := Path(file).expanduser()).is_file():
+        with suppress(OSError), path.open("rb") as stream:
+            return path if is_parquet(stream.read(5)) else None
+    return None
+
+
+def sha256(content: bytes | Path) -> str:
+    if isinstance(content, bytes):
+        return hashlib.sha256(content).hexdigest()
+    with content.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
 def refuse_other_formats(name: str, content: bytes) -> None:
     for signature, what in _NOT_TABLES.items():
         if re.match(signature, content[:1024], re.DOTALL):
@@ -66,10 +87,12 @@ def damaged(name: str) -> AuditError:
     return AuditError(f"{name} is cut off or damaged. Save or download it again.")
 
 
-def check_unpacked(name: str, unpacked: int, packed: int) -> None:
-    if unpacked > limits.MAX_UNPACKED_BYTES:
-        most = limits.MAX_UNPACKED_BYTES // limits.MEGABYTE
-        raise AuditError(f"{name} unpacks to more than the limit of {most:,} MB.")
+def check_unpacked(name: str, unpacked: int, packed: int, on_disk: bool = False) -> None:
+    most = limits.MAX_PARQUET_BYTES if on_disk else limits.MAX_UNPACKED_BYTES
+    if unpacked > most:
+        raise AuditError(
+            f"{name} unpacks to more than the limit of {most // limits.MEGABYTE:,} MB."
+        )
     if unpacked > max(limits.ALWAYS_UNPACKED_BYTES, limits.MAX_PACKING_RATIO * packed):
         raise AuditError(
             f"{name} unpacks to more than the limit of {limits.MAX_PACKING_RATIO} times its own "

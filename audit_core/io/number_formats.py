@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from audit_core.arrays import Floats
+from audit_core.batches import by_row
 from audit_core.config import AuditConfig
 from audit_core.errors import AuditError
 from audit_core.io.cells import (
@@ -122,7 +124,9 @@ def _store_measurements(grid: Grid, decimal: str | None) -> set[str]:
         return set()
     shown = set()
     read = partial(_measurements, marks=decimal or ".,")
-    for index, found in enumerate(parallel_map(read, grid.columns, _CASTING_THREADS)):
+    texts = [index for index, cells in enumerate(grid.columns) if is_text(cells)]
+    columns = parallel_map(lambda index: read(grid.columns[index]), texts, _CASTING_THREADS)
+    for index, found in zip(texts, columns, strict=True):
         if found is not None:
             grid.columns[index], mark = found
             shown.add(mark)
@@ -131,17 +135,27 @@ def _store_measurements(grid: Grid, decimal: str | None) -> set[str]:
 
 def _measurements(cells: Cells, marks: str) -> tuple[Cells, str] | None:
     """The column as doubles, with its decimal mark, if it holds long fractions and nothing else."""
-    first = cells[:20].drop_null().to_pylist() if is_text(cells) else []
+    first = cells[:20].drop_null().to_pylist()
     for mark in marks:
         fraction = re.compile(rf"-?[0-9]+[{mark}][0-9]{{4,}}([eE][+-]?[0-9]+)?")
         if len(set(filter(fraction.fullmatch, first))) <= 10:
             continue
-        if holds_any(cells, f"%{_OTHER[mark]}".encode()):
-            continue
-        parsed = parse_numbers(pc.replace_substring(cells, ",", ".") if mark == "," else cells)
-        if not len(parsed.unreadable):
-            return pa.array(parsed.numbers), mark
+        if (numbers := _fractions(cells, mark)) is not None:
+            return pa.array(numbers), mark
     return None
+
+
+def _fractions(cells: Cells, mark: str) -> Floats | None:
+    def read(batch: slice) -> Floats:
+        part = cells[batch]
+        parsed = parse_numbers(pc.replace_substring(part, ",", ".") if mark == "," else part)
+        # `parse_numbers` gives no infinity, so one can mark the batch.
+        return np.array([np.inf]) if len(parsed.unreadable) else parsed.numbers
+
+    if holds_any(cells, f"%{_OTHER[mark]}".encode()):
+        return None
+    numbers = by_row(read, len(cells), np.float64)
+    return None if np.isinf(numbers).any() else numbers
 
 
 def _rewrite_signs_and_digits(grid: Grid, index: int) -> None:

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks.markdown import heading, row
-from benchmarks.speed import peers, timing, trials, work
+from benchmarks.speed import long_tables, peers, timing, trials, work
 from benchmarks.speed.inputs import Shape, write_csv
 from benchmarks.speed.timing import EVENFOLD, apart, measure_command
 
@@ -131,6 +131,15 @@ def _benchmark(seed, folder):
         _report(f"15 million trials, {form}", ours, "pandas and one ROC", peer, 2, 1500)
 
 
+def _hundred_million(seed, folder):
+    for kind in long_tables.KINDS:
+        path, fields = apart(long_tables.write_long_table, kind, 100_000_000, seed, folder)
+        ours = timing.measure(work.audit_source, path, fields)
+        met = "met" if ours.peak_mb < 4000 else "MISSED"
+        row(f"100 million {kind}, Parquet", ours, "", "", "", f"4,000 MB: {met}")
+        path.unlink()
+
+
 def _listed_pairs(seed, folder):
     sides = trials.audit_listed_pairs, trials.gather_and_dot
     ours, peer = (measure(side, 1_000_000, seed) for side in sides)
@@ -157,6 +166,7 @@ COMPARISONS = {
     "all-pairs": _all_pairs,
     "trial-list": _trial_list,
     "benchmark": _benchmark,
+    "hundred-million": _hundred_million,
     "listed-pairs": _listed_pairs,
     "many-groups": _many_groups,
     "start-up": _start_up,

@@ -11,9 +11,8 @@ PEOPLE, CAPTURES = 3500, 7
 FORMS = ("ids", "paths", "kaldi")
 
 
-def write_trials(form, trials, seed, folder):
-    """The files to audit, and the `AuditConfig` fields."""
-    rng = np.random.default_rng(seed)
+def write_people(rng, folder):
+    """Their ids, and the `AuditConfig` fields for a table of their trials."""
     ids = [f"s{index:05}" for index in range(PEOPLE)]
     people = {
         "id": ids,
@@ -21,6 +20,16 @@ def write_trials(form, trials, seed, folder):
         "skin": rng.choice(list("abcdef"), PEOPLE),
     }
     pd.DataFrame(people).to_csv(folder / "people.csv", index=False)
+    return ids, {
+        **{"subject": "probe", "other_subject": "reference", "scores": ["score"]},
+        **{"people": folder / "people.csv", "people_id": "id", "groups": ["sex", "skin"]},
+    }
+
+
+def write_trials(form, trials, seed, folder):
+    """The files to audit, and the `AuditConfig` fields."""
+    rng = np.random.default_rng(seed)
+    ids, fields = write_people(rng, folder)
 
     # Distinct pairs of captures, of which a hundredth are genuine.
     captures = PEOPLE * CAPTURES
@@ -37,11 +46,7 @@ def write_trials(form, trials, seed, folder):
     pattern = {"ids": "{0}", "paths": "{0}/img/{1:04}.jpg", "kaldi": "{0}-{1:04}"}[form]
     names = pa.array([pattern.format(who, take) for who in ids for take in range(CAPTURES)])
     pairs = {"probe": names.take(first), "reference": names.take(second)}
-    fields = {
-        **{"subject": "probe", "other_subject": "reference", "scores": ["score"]},
-        **{"people": folder / "people.csv", "people_id": "id", "groups": ["sex", "skin"]},
-        "subject_pattern": None if form == "ids" else "^([^/-]+)",
-    }
+    fields["subject_pattern"] = None if form == "ids" else "^([^/-]+)"
     if form != "kaldi":
         _write(pairs | {"score": score}, folder / "trials.csv", ",")
         return folder / "trials.csv", fields

@@ -108,6 +108,6 @@ def test_a_file_too_large_for_the_machine_is_refused(monkeypatch):
     def exhaust(*args, **kwargs):
         raise pa.ArrowMemoryError
 
-    monkeypatch.setattr("pyarrow.parquet.ParquetFile.read", exhaust)
+    monkeypatch.setattr("pyarrow.parquet.ParquetFile.iter_batches", exhaust)
     with pytest.raises(AuditError, match="does not fit in this machine's memory"):
         read(pd.DataFrame({"a": [1]}).to_parquet())

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from audit_core.dataset.coding import first_places
 from audit_core.dataset.dataset import Dataset
 from audit_core.errors import NotApplicableError
 from audit_core.group import Group
@@ -66,13 +67,10 @@ def _sums_by_person(found: Verification, dataset: Dataset) -> SumsByMetric:
 def _roster(dataset: Dataset) -> pd.DataFrame:
     """Each person's id, and a row and cell to know them by: as the probe, where they ever are."""
     row, cell = np.zeros((2, dataset.people), dtype=np.intp)
-    other_cell = dataset.cell if dataset.other_cell is None else dataset.other_cell
-    for person, cells in ((dataset.other_person, other_cell), (dataset.person, dataset.cell)):
-        if person is not None:
-            first = np.full(dataset.people, dataset.rows)
-            np.minimum.at(first, person, np.arange(dataset.rows))
-            seen = first < dataset.rows
-            row[seen], cell[seen] = dataset.row_numbers[first[seen]], cells[first[seen]]
+    for person, cells in reversed(dataset.sides):
+        first = first_places(person, dataset.people)
+        seen = first >= 0
+        row[seen], cell[seen] = dataset.row_numbers[first[seen]], cells[first[seen]]
     return pd.DataFrame({"subject": dataset.subject_ids, "row": row, "cell": cell})
 
 
