@@ -13,6 +13,11 @@ from audit_core import AuditConfig, run_audit
 from audit_core.cli import main
 from audit_core.io.table import Upload
 
+ANALYSES = [
+    *("leakage", "influence", "transfer", "bayes", "paper", "label-noise", "proxies"),
+    *("confounders", "slices", "clusters", "learning-curve", "plan", "mitigation"),
+]
+
 
 def source_of(table):
     """From a dict of columns, the text of a CSV file, or anything that an audit takes."""

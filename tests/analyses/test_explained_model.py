@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from audit_core import AuditConfig, AuditError, run_audit
-from audit_core.analyses.catalogue import DEEPER
 from audit_core.tasks.overrides import overridden
 from audit_core.tasks.running import obstacle
+from tests.audits import ANALYSES
 from tests.report.builders import PREDICTIONS, guesses
 
 BOTH = AuditConfig(subject="id", label="y", groups=["site"], models=["linear", "knn"])
@@ -61,6 +61,6 @@ def test_what_is_offered_is_just_what_applies(recognisable, rows, given):
     table = recognisable.iloc[240 - rows // 2 : 240 + rows // 2]
     table = table.assign(guess=(table["x1"] > 0).astype(int)) if given else table
     audit = run_audit(table, AuditConfig(subject="id", label="y", groups=["site"], **given))
-    offered = {name for name in DEEPER if obstacle(name, audit.study) is None}
+    offered = {name for name in ANALYSES if obstacle(name, audit.study) is None}
     sections = audit.with_analyses(["all"]).sections
-    assert offered == {s.name for s in sections if s.applies and s.name in DEEPER}
+    assert offered == {s.name for s in sections if s.applies and s.name in ANALYSES}

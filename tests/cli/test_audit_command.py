@@ -1,6 +1,7 @@
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ import pandas as pd
 import pytest
 
 from audit_core import run_audit
-from audit_core.analyses.catalogue import DEEPER
+from tests.audits import ANALYSES
 from tests.report.builders import PREDICTIONS, guesses
 
 ROLES = "--subject id --label truth --prediction guess --group site"
@@ -30,7 +31,7 @@ def test_ids_missing_from_the_people_table_are_named_on_stderr_alone(evenfold):
     Path("people.csv").write_text("id,sex\nann,f\nbob,m\n")
     roles = "--subject a --other-subject b --score s --people people.csv --people-id id --group sex"
     run = evenfold(f"audit trials.csv {roles} --json -")
-    assert "not in the people table: zelda." in run.err
+    assert re.search(r"people table.*zelda", run.err)
     assert "zelda" not in run.out
 
 
@@ -191,7 +192,8 @@ def test_a_guessing_model_fails_the_gate_though_it_has_no_gap(evenfold):
 
 def test_progress_names_no_section_that_the_result_lacks(evenfold):
     run = evenfold(AUDIT)
-    absent = {"Models compared", *(analysis.title for analysis in DEEPER.values())}
+    deeper = run_audit("gap.csv", PREDICTIONS.replace(analyses="all")).sections
+    absent = {"Models compared", *(each.title for each in deeper if each.name in ANALYSES)}
     assert not any(title in run.out for title in absent)
     assert absent.isdisjoint(run.err.splitlines())
 

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -68,7 +69,7 @@ def test_diff_compares_two_saved_results(evenfold):
         assert evenfold(f"diff {files} --fail-on worse").code == code
     changes = json.loads(evenfold("diff gap.json even.json --json -").out)["tables"]["diff"]
     assert {"site": "b"} in [row["group"] for row in changes if row["change"] == "better"]
-    assert "gap.csv: This is not a JSON result" in evenfold("diff even.json gap.csv").refusal()
+    assert re.search(r"gap\.csv.*JSON", evenfold("diff even.json gap.csv").refusal())
 
 
 def test_app_hands_its_options_to_the_server(evenfold, monkeypatch):

@@ -109,5 +109,5 @@ def test_a_file_too_large_for_the_machine_is_refused(monkeypatch):
         raise pa.ArrowMemoryError
 
     monkeypatch.setattr("pyarrow.parquet.ParquetFile.iter_batches", exhaust)
-    with pytest.raises(AuditError, match="does not fit in this machine's memory"):
+    with pytest.raises(AuditError, match=r"not fit.*memory"):
         read(pd.DataFrame({"a": [1]}).to_parquet())

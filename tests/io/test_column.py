@@ -104,7 +104,7 @@ def test_printed_vectors_are_read(cell):
 
 
 def test_a_broken_vector_is_refused_by_row():
-    with pytest.raises(AuditError, match="row 3 of column 'x' has 1 number"):
+    with pytest.raises(AuditError, match=r"row 3 .*'x'.* 1 number"):
         column_of("[1 2]", "[3 4]", "[5]").take(np.array([0, 1, 2])).vectors()
     with pytest.raises(AuditError, match=r"row 1 .* shortened"):
         column_of("[1 2 ... 3]").vectors()

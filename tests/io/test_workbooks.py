@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,7 @@ def test_the_data_sheet_is_found_and_another_can_be_chosen():
     table = read(content)
     assert (table.layout["sheet"], table.sheets) == ("Data", ("Read me", "Empty", "Data", "Pilot"))
     assert table.notes[0].serious
-    assert "same columns are also in 'Pilot'" in table.notes[0].text
+    assert re.search("same columns.*'Pilot'", table.notes[0].text)
     assert len(read(content, sheet="pilot").row_numbers) == 1
     assert read(content, sheet=4).layout["sheet"] == "Pilot"
     with pytest.raises(AuditError, match=r"no sheet 'Dat'.*'Data'"):

@@ -5,20 +5,18 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from audit_core import AuditConfig, run_audit
-from audit_core.measures.estimates import overall
 from audit_core.measures.operating_point import choose_threshold
-from audit_core.progress import silent
 from audit_core.tasks.learners import cross_validation
-from audit_core.tasks.supervised.training import evaluate
-from tests.tasks.tables import ROLES, dataset_of, frame_of, signal
+from tests.audits import rate
+from tests.tasks.tables import ROLES, frame_of, signal, trained
 
 SCORE = np.array([0.1, 0.2, 0.4, 0.4, 0.6, 0.9])
 LABEL = np.array([0, 0, 0, 1, 0, 1])
 
 
 def rates(table, **settings):
-    evaluation = evaluate(dataset_of(*table, **settings), silent)[0]
-    return {name: overall(trials).value for name, trials in evaluation.trials.items()}
+    overall = trained(*table, **settings).tables["rates"]
+    return overall.set_index("metric")["estimate"]
 
 
 @pytest.mark.parametrize(
@@ -53,19 +51,19 @@ def test_costs_move_the_errors_to_the_cheap_side(model):
 
 def test_costs_count_once_and_the_score_stays_a_probability():
     features, label, person = signal(3000)
-    dataset = dataset_of(features, label, person, false_accept_cost=9, scale=False)
-    evaluation = evaluate(dataset, silent)[0]
-    ours = evaluation.detail
+    audit = trained(features, label, person, false_accept_cost=9, scale=False)
+    lines = audit.predictions()
+    ours = lines["prediction"].to_numpy(int)
     weighted = LogisticRegression(class_weight={0: 1.8, 1: 0.2}, max_iter=1000)
     theirs = cross_val_predict(
-        weighted, features, label, cv=PredefinedSplit(ours.fold), method="predict_proba"
+        weighted, features, label, cv=PredefinedSplit(lines["fold"]), method="predict_proba"
     )
-    assert (ours.predicted != theirs.argmax(axis=1)).mean() < 0.01
-    assert evaluation.thresholds == {None: 0.9}
+    assert (ours != theirs.argmax(axis=1)).mean() < 0.01
+    assert audit.tables["thresholds"]["threshold"].tolist() == [0.9]
     odds = 9 * theirs[:, 1] / theirs[:, 0]
-    np.testing.assert_allclose(ours.score, odds / (1 + odds), atol=0.01)
-    false_accepts, false_rejects = (ours.predicted > label).sum(), (ours.predicted < label).sum()
-    cost = overall(evaluation.trials["expected_cost"]).value
+    np.testing.assert_allclose(lines["score"], odds / (1 + odds), atol=0.01)
+    false_accepts, false_rejects = (ours > label).sum(), (ours < label).sum()
+    cost = rate(audit, "expected_cost").estimate
     assert cost == pytest.approx((9 * false_accepts + false_rejects) / 3000)
 
 
@@ -75,9 +73,10 @@ def test_a_target_rate_holds_on_new_people_for_a_model_that_memorises():
 
 
 def test_a_given_threshold_wins_over_the_costs():
-    evaluation = evaluate(dataset_of(*signal(), costs="retail", threshold=0.7), silent)[0]
-    assert evaluation.thresholds == {None: 0.7}
-    assert (evaluation.detail.predicted == (evaluation.detail.score >= 0.7)).all()
+    audit = trained(*signal(), costs="retail", threshold=0.7)
+    lines = audit.predictions()
+    assert audit.tables["thresholds"]["threshold"].tolist() == [0.7]
+    assert ((lines["prediction"] == "1") == (lines["score"] >= 0.7)).all()
 
 
 def test_a_moved_threshold_refits_nothing_and_its_configuration_repeats_it(monkeypatch):

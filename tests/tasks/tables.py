@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from audit_core import AuditConfig, run_audit
 from audit_core.config import ResolvedConfig
 from audit_core.dataset.dataset import Dataset, Intake
 from audit_core.dataset.grouping import Attribute, group_rows
@@ -58,3 +59,12 @@ def frame_of(features, label, person):
 
 
 ROLES = {"label": "y", "subject": "id", "groups": ["site"], "features": ["x*"]}
+
+
+def trained(features, label, person=None, progress=lambda step, done: None, **settings):
+    """An integer label holds classes, and a fractional one is a quantity."""
+    frame = pd.DataFrame(features).add_prefix("x").assign(y=label)
+    roles = {"label": "y", "features": ["x*"], "no_subject": True}
+    if person is not None:
+        frame["id"], roles = person, roles | {"subject": "id", "no_subject": False}
+    return run_audit(frame, AuditConfig(**roles, **settings), progress=progress)

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
-from audit_core import AuditConfig
-from audit_core.io import read_table
 from audit_core.progress import silent
-from audit_core.tasks.resolving import build_dataset
 from audit_core.tasks.running import run_deeper, run_study
+from tests.audits import audit_of
+from tests.dataset.assembled import assemble
 
 FEATURES = [f"x{index}" for index in range(6)]
 
@@ -35,16 +34,28 @@ def with_guesses(table, error_rate, seed):
     return table.drop(columns=FEATURES).assign(guess=table["label"] ^ wrong)
 
 
-def study_of(table, **settings):
+def _settings(table, given):
     roles = {"subject": "id", "label": "label", "groups": ["sex"]}
     if isinstance(table, pd.DataFrame) and "guess" in table:
         roles["predictions"] = ["guess"]
-    config = AuditConfig(**roles | settings)
-    return run_study(build_dataset(read_table(table, config), config), silent)
+    return roles | given
+
+
+def sections_of(names, table, **settings):
+    audit = audit_of(table, **_settings(table, settings) | {"analyses": names})
+    return {section.name: section for section in audit.sections if section.name in names}
 
 
 def section_of(name, table, **settings):
-    return run_deeper(name, study_of(table, **settings), silent)
+    return sections_of([name], table, **settings)[name]
+
+
+def simulated(names, table, **settings):
+    """Each analysis's evidence without the rest of an audit, which would double a simulation."""
+    study = run_study(assemble(table, **_settings(table, settings)), silent)
+    sections = [run_deeper(name, study, silent) for name in names]
+    assert any(section.applies for section in sections)
+    return [section.evidence for section in sections]
 
 
 def evidence_of(name, table, **settings):

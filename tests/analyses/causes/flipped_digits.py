@@ -6,9 +6,9 @@
 import numpy as np
 from cleanlab.filter import find_label_issues
 
+from audit_core import run_audit
 from audit_core.dataset.examples import EXAMPLES
 from audit_core.tasks.supervised.causes.suspect_labels import doubt_classes
-from tests.analyses.causes.builders import study_of
 
 
 def precision_and_recall(seed):
@@ -17,7 +17,7 @@ def precision_and_recall(seed):
     table, label = example.build(), example.config.label
     flipped = random.permutation(len(table)) < round(len(table) / 10)
     table[label] = (table[label] + flipped * random.integers(1, 10, len(table))) % 10
-    study = study_of(table, **dict(example.config))
+    study = run_audit(table, example.config).study
     data, probabilities = study.dataset, study.evaluations[0].detail.probabilities
     ours = doubt_classes(probabilities, data.label, data.person).suspect
     theirs = find_label_issues(data.label, probabilities, n_jobs=1)

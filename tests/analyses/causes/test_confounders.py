@@ -3,16 +3,15 @@ import pandas as pd
 import pytest
 
 from audit_core.dataset.examples import EXAMPLES
-from audit_core.progress import silent
 from audit_core.report.views import full_title, views
-from audit_core.tasks.running import run_deeper
 from tests.analyses.causes.builders import (
     alarms,
     captures,
     evidence_of,
     most_false_alarms,
     section_of,
-    study_of,
+    sections_of,
+    simulated,
     with_guesses,
 )
 
@@ -69,7 +68,7 @@ def test_a_column_that_follows_the_group_but_not_the_errors_is_seldom_named():
     for seed in range(runs):
         table = women_on_the_old_device(seed)
         table = with_guesses(table, np.where(table.sex == "f", 0.2, 0.1), seed)
-        named += bool(alarms(evidence_of("confounders", table)))
+        named += bool(alarms(*simulated(["confounders"], table)))
     assert named <= most_false_alarms(runs)
 
 
@@ -111,10 +110,10 @@ def test_without_another_column_it_says_what_to_add():
 
 def test_iris_brazil_is_blamed_on_the_device_and_not_on_its_labels():
     example = EXAMPLES["iris-brazil"]
-    study = study_of(example.build(), **dict(example.config))
-    found = alarms(run_deeper("confounders", study, silent).evidence)
+    sections = sections_of(["confounders", "label-noise"], example.build(), **dict(example.config))
+    found = alarms(sections["confounders"].evidence)
     assert "The column device explains most" in found["confounder"]
-    assert not alarms(run_deeper("label-noise", study, silent).evidence)
+    assert not alarms(sections["label-noise"].evidence)
 
 
 def test_a_gap_that_is_proved_only_in_one_group_s_favour_is_explained_too():

@@ -5,14 +5,13 @@ import numpy as np
 import pytest
 
 from audit_core import AuditConfig, run_audit
-from audit_core.progress import silent
-from audit_core.tasks.running import run_deeper
 from tests.analyses.causes.builders import (
     FEATURES,
     alarms,
     captures,
     most_false_alarms,
-    study_of,
+    sections_of,
+    simulated,
     with_guesses,
 )
 
@@ -22,8 +21,8 @@ CAUSES = ["label-noise", "proxies", "confounders", "slices", "clusters"]
 def test_clean_data_raises_an_alarm_in_no_more_than_one_run_in_twenty():
     runs, raised = 60, Counter()
     for seed in range(runs):
-        study = study_of(captures(seed, people=120), seed=seed)
-        raised.update(c for c in CAUSES if alarms(run_deeper(c, study, silent).evidence))
+        found = simulated(CAUSES, captures(seed, people=120), seed=seed)
+        raised.update(name for name, each in zip(CAUSES, found, strict=True) if alarms(each))
     assert max(raised.values(), default=0) <= most_false_alarms(runs), raised
 
 
@@ -75,14 +74,15 @@ def test_every_shape_gets_an_answer_that_can_be_shared(shape):
 
 
 def test_hillenbrand_s_listeners_are_no_cause_and_pitch_reveals_the_speaker_s_type(real_data):
-    study = study_of(
+    sections = sections_of(
+        CAUSES,
         real_data / "hillenbrand_1995" / "h95_data.csv",
         subject="speaker",
         label="vowel",
         groups=["type"],
         features=["dur", "f0", "f1", "f2", "f3"],
     )
-    found = {name: run_deeper(name, study, silent).evidence for name in CAUSES}
+    found = {name: sections[name].evidence for name in CAUSES}
     left_out = set(found["confounders"].tables["confounders_left_out"].column)
     assert {"file", "ipa", "vote", "correct", "ae", "uw"} <= left_out
     assert "Most telling: f0" in alarms(found["proxies"])["proxy"]

@@ -15,6 +15,7 @@ from tests.analyses.causes.builders import (
     captures,
     evidence_of,
     most_false_alarms,
+    simulated,
 )
 from tests.analyses.causes.flipped_digits import precision_and_recall
 
@@ -73,7 +74,7 @@ def test_a_gap_that_rests_on_one_group_s_wrong_labels_is_told_as_such():
 def test_classes_that_only_overlap_raise_no_alarm(separation):
     runs = 30
     tables = (captures(seed, separation=separation) for seed in range(runs))
-    raised = sum(bool(alarms(evidence_of("label-noise", table))) for table in tables)
+    raised = sum(bool(alarms(*simulated(["label-noise"], table))) for table in tables)
     assert raised <= most_false_alarms(runs)
 
 

@@ -10,6 +10,7 @@ from tests.analyses.causes.builders import (
     captures,
     evidence_of,
     most_false_alarms,
+    simulated,
 )
 
 
@@ -44,7 +45,7 @@ def test_features_that_know_the_person_but_not_the_group_are_seldom_called_proxi
     runs, called = 40, 0
     for seed in range(runs):
         table = with_signatures(captures(seed, people=40, each=10), 3, seed)
-        evidence = evidence_of("proxies", table, label=None, groups=["sex", "site"], seed=seed)
+        (evidence,) = simulated(["proxies"], table, label=None, groups=["sex", "site"], seed=seed)
         called += evidence.tables["proxies"].revealed.any()
     assert called <= most_false_alarms(runs)
 

@@ -7,6 +7,7 @@ from tests.analyses.causes.builders import (
     evidence_of,
     most_false_alarms,
     section_of,
+    simulated,
     with_guesses,
 )
 
@@ -79,7 +80,7 @@ def test_another_mix_of_labels_is_no_slice(column):
         label = (np.random.default_rng([seed, 5]).random(len(table)) < share) * 1
         for feature in ("x0", "x1"):
             table[feature] += (label - table["label"]) * np.sqrt(2)
-        raised += bool(alarms(evidence_of("slices", table.assign(label=label))))
+        raised += bool(alarms(*simulated(["slices"], table.assign(label=label))))
     assert raised <= most_false_alarms(20)
 
 

@@ -3,8 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from audit_core.analyses.catalogue import DEEPER
-from tests.audits import row_of
+from tests.audits import ANALYSES, row_of
 from tests.tasks.identify.galleries import findings_of, identified, line_table, two_sites
 from tests.tasks.matching.builders import embedding_table, faces
 
@@ -99,6 +98,6 @@ def test_every_analysis_runs_or_says_why_not_and_no_id_is_shared():
     table["id"] = "secret-" + table["id"]
     audit = identified(table, groups=["site"], analyses=["all"])
     sections = {section.name: section for section in audit.sections}
-    assert all(sections[name].evidence.answer for name in DEEPER)
+    assert all(sections[name].evidence.answer for name in ANALYSES)
     assert all(sections[name].applies for name in ("bayes", "searches", "gallery", "threshold"))
     assert "secret-" not in json.dumps(audit.to_dict(), allow_nan=False) + audit.to_html()

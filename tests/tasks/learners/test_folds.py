@@ -8,7 +8,13 @@ from audit_core import AuditConfig, AuditError, run_audit
 from audit_core.tasks.learners import balancing
 from audit_core.tasks.learners.balancing import assign_folds
 from audit_core.tasks.learners.folds import make_folds
-from tests.tasks.tables import dataset_of, signal
+from tests.tasks.tables import dataset_of, signal, trained
+
+
+def folds_of(features, label, person=None, **settings):
+    """Each row's fold, for each repeat."""
+    lines = trained(features, label, person, models="baseline", **settings).predictions()
+    return lines.pivot(index="repeat", columns="row", values="fold").to_numpy(int)
 
 
 def table(fold, code):
@@ -89,7 +95,7 @@ def test_a_cell_of_five_people_has_one_in_each_fold():
 
 def test_a_numeric_label_is_spread_by_its_quantiles():
     label = np.random.default_rng(0).lognormal(size=500)
-    fold = make_folds(dataset_of(None, label)).test_fold[0]
+    (fold,) = folds_of(signal(500)[0], label) - 1
     assert list(np.bincount(fold[np.argsort(label)[-100:]])) == [20] * 5
 
 
@@ -100,9 +106,7 @@ def test_holdout_tests_three_tenths_of_each_groups_people():
 
 
 def test_the_seed_sets_the_folds_and_repeats_differ():
-    first, again, other = (
-        make_folds(dataset_of(*signal(), seed=seed, repeats=2)).test_fold for seed in (1, 1, 2)
-    )
+    first, again, other = (folds_of(*signal(), seed=seed, repeats=2) for seed in (1, 1, 2))
     assert (first == again).all()
     assert (first != other).mean() > 0.5
     assert (first[0] != first[1]).mean() > 0.5

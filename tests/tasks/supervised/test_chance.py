@@ -6,8 +6,9 @@ import pytest
 
 from audit_core import AuditConfig, run_audit
 from audit_core.progress import silent
-from audit_core.tasks.supervised import given_predictions, training
-from tests.tasks.tables import dataset_of, signal
+from audit_core.tasks.supervised import given_predictions
+from tests.audits import codes
+from tests.tasks.tables import dataset_of, signal, trained
 
 
 def verdict(label, person=None, **columns):
@@ -20,12 +21,9 @@ def verdict(label, person=None, **columns):
 def test_a_model_of_noise_is_near_chance_and_one_of_signal_is_not(classes, validation):
     features, label, person = signal(classes=classes)
     shuffled = np.random.default_rng(0).permutation(label)
-    real, noise = (
-        training.evaluate(dataset_of(features, y, person, validation=validation), silent)[0]
-        for y in (label, shuffled)
-    )
-    assert real.near_chance is None
-    assert "than guessing" in noise.near_chance
+    real, noise = (trained(features, y, person, validation=validation) for y in (label, shuffled))
+    assert "near_chance" not in codes(real)
+    assert "near_chance" in codes(noise)
 
 
 def test_guesses_are_usually_caught_and_a_fair_model_on_few_people_is_rarely_accused():

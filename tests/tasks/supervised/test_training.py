@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -16,8 +17,6 @@ from sklearn.tree import DecisionTreeClassifier
 
 from audit_core import AuditConfig, AuditError, run_audit
 from audit_core.config import MODELS
-from audit_core.errors import CancelledError
-from audit_core.measures.estimates import overall
 from audit_core.progress import silent
 from audit_core.tasks.learners import (
     cross_validation,
@@ -29,13 +28,20 @@ from audit_core.tasks.learners import (
 )
 from audit_core.tasks.learners.models import fit_model
 from audit_core.tasks.supervised.training import evaluate
-from tests.tasks.tables import ROLES, dataset_of, frame_of, signal
+from tests.audits import rate, tally
+from tests.tasks.tables import ROLES, dataset_of, frame_of, signal, trained
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
 def evaluated(*table, **settings):
     return evaluate(dataset_of(*table, **settings), silent)[0]
+
+
+def predicted(audit):
+    """Each row's prediction and its fold."""
+    lines = audit.predictions()
+    return lines["prediction"].to_numpy(float), lines["fold"].to_numpy(int)
 
 
 def scikit_learn(peer, features, label, fold, method="predict"):
@@ -63,8 +69,8 @@ def scikit_learn(peer, features, label, fold, method="predict"):
 )
 def test_predictions_equal_scikit_learns_on_the_same_folds(model, classes, peer, settings):
     features, label, person = signal(classes=classes, missing=0.03)
-    ours = evaluated(features, label, person, models=[model], **settings).detail
-    np.testing.assert_allclose(ours.predicted, scikit_learn(peer, features, label, ours.fold))
+    ours, fold = predicted(trained(features, label, person, models=[model], **settings))
+    np.testing.assert_allclose(ours, scikit_learn(peer, features, label, fold))
 
 
 @pytest.mark.parametrize("classes", [2, 5])
@@ -101,8 +107,8 @@ def test_the_tree_finds_the_same_neighbours_as_the_full_search(metric, decimals,
 
 def test_ridge_with_more_features_than_rows_equals_scikit_learns():
     features, label, person = signal(30, 80, classes=0)
-    ours = evaluated(features, label, person).detail
-    np.testing.assert_allclose(ours.predicted, scikit_learn(Ridge(), features, label, ours.fold))
+    ours, fold = predicted(trained(features, label, person))
+    np.testing.assert_allclose(ours, scikit_learn(Ridge(), features, label, fold))
 
 
 @pytest.mark.parametrize("model", ["linear", "knn", "svm", "pocket"])
@@ -130,8 +136,8 @@ def test_row_weights_and_chosen_columns_reach_the_fit():
 @pytest.mark.parametrize("label", [[0, 0, 0, 0, 1, 1], [0, 0, 1, 1, 2, 2]])
 def test_a_class_that_training_lacks_is_missed_without_a_crash(model, label):
     features = np.c_[np.arange(6.0), np.full(6, np.nan)]
-    evaluation = evaluated(features, label, [0, 0, 1, 1, 2, 2], models=model, folds=3, neighbours=1)
-    assert list(evaluation.headline.outcome[4:]) == [1, 1]
+    audit = trained(features, label, [0, 0, 1, 1, 2, 2], models=model, folds=3, neighbours=1)
+    assert (predicted(audit)[0] != label)[4:].all()
 
 
 @pytest.mark.parametrize(("classes", "winner"), [(("a", "b"), 0), (("b", "a"), 1)])
@@ -144,30 +150,29 @@ def test_a_tied_vote_goes_to_the_class_that_sorts_first(classes, winner):
 def test_the_svm_for_large_tables_is_about_as_good_as_the_exact_one(classes, monkeypatch):
     features, label, person = signal(1200, classes=classes)
     table = (features, label if classes else 1e4 * label, person)
-    exact = overall(evaluated(*table, models="svm", folds=2).headline).value
+    metric = "error_rate" if classes else "mae"
+    exact = rate(trained(*table, models="svm", folds=2), metric).estimate
     monkeypatch.setattr(estimators, "EXACT_SVM_ROWS", 10)
-    approximate = overall(evaluated(*table, models="svm", folds=2).headline).value
+    approximate = rate(trained(*table, models="svm", folds=2), metric).estimate
     assert approximate == pytest.approx(exact, rel=0.1)
     assert exact < 0.8 * np.abs(table[1] - table[1].mean()).mean()
 
 
 def test_estimators_are_copied_seeded_and_named_apart():
     stump, tree = DecisionTreeClassifier(max_depth=1), DecisionTreeClassifier(splitter="random")
-    dataset = dataset_of(*signal(), models=[stump, tree])
-    first, again = evaluate(dataset, silent), evaluate(dataset, silent)
-    assert [each.model for each in first] == ["DecisionTreeClassifier", "DecisionTreeClassifier_2"]
+    first, again = (trained(*signal(), models=[stump, tree]).predictions() for _ in range(2))
+    assert list(first["model"].unique()) == ["DecisionTreeClassifier", "DecisionTreeClassifier_2"]
     assert not hasattr(tree, "tree_") and tree.random_state is None
-    assert (first[1].detail.predicted == again[1].detail.predicted).all()
+    assert first.equals(again)
 
 
 def test_repeats_average_the_errors_and_add_no_people():
     features, label, person = signal()
-    evaluation = evaluated(features, label, person, repeats=3)
-    wrong = evaluation.detail.predicted != np.tile(label, 3)
-    assert evaluation.headline.count.sum() == 300
-    assert evaluation.headline.outcome.sum() == pytest.approx(wrong.sum() / 3)
-    assert overall(evaluation.headline).people == len(set(person))
-    assert evaluation.derived["trials"].iloc[0] == 300
+    audit = trained(features, label, person, repeats=3)
+    wrong = predicted(audit)[0] != np.tile(label, 3)
+    assert tally(audit, "error_rate") == pytest.approx((wrong.sum() / 3, 300))
+    assert rate(audit, "error_rate").people == len(set(person))
+    assert rate(audit, "auc").trials == 300
 
 
 def test_a_long_run_says_how_long_it_will_take_and_can_be_cancelled(monkeypatch):
@@ -175,23 +180,24 @@ def test_a_long_run_says_how_long_it_will_take_and_can_be_cancelled(monkeypatch)
     monkeypatch.setattr(forecast, "perf_counter", lambda: next(clock))
 
     def cancel(step, done):
-        if done:
-            raise CancelledError(step)
+        if 0 < done < 1 and "linear" in step:
+            raise InterruptedError(step)
 
-    with pytest.raises(CancelledError, match="Training linear: 30 fits, about 30 minutes in all"):
-        evaluate(dataset_of(*signal(30)[:2], validation="leave-one-out"), cancel)
+    with pytest.raises(InterruptedError, match=r"linear.*30 fits.*30 minutes"):
+        trained(*signal(30)[:2], validation="leave-one-out", progress=cancel)
 
 
 def test_refits_are_counted_before_the_first_and_timed_once_without_the_warm_up(monkeypatch):
     clock = iter([0, *range(8, 10**6, 2)])  # the first fit takes 8 seconds, and the others 2
     monkeypatch.setattr(forecast, "perf_counter", lambda: next(clock))
     first_seen = {}
-    evaluate(dataset_of(*signal(30)[:2], validation="leave-one-out"), first_seen.setdefault)
-    assert first_seen == {
-        "Making folds": 0,
-        "Training linear: 30 fits": 0,
-        "Training linear: 30 fits, about 60 seconds in all": 2 / 30,
-    }
+    trained(*signal(30)[:2], validation="leave-one-out", progress=first_seen.setdefault)
+    steps = [
+        (re.findall(r"[0-9]+ [a-z]+", step), at)
+        for step, at in first_seen.items()
+        if "30 fits" in step
+    ]
+    assert steps == [(["30 fits"], 0), (["30 fits", "60 seconds"], 2 / 30)]
 
 
 @pytest.mark.parametrize(
@@ -202,12 +208,13 @@ def test_refits_are_counted_before_the_first_and_timed_once_without_the_warm_up(
         (2, {"models": Ridge()}, "Give --model a classifier"),
         (2, {"models": SVC(C=-1)}, "SVC cannot work on this data"),
         (3, {"threshold": 0.3}, "--threshold needs a label with two classes"),
-        (0, {"false_accept_cost": 5}, "--false-accept-cost needs a label with two classes"),
+        (0, {"false_accept_cost": 5}, "no use for --false-accept-cost"),
+        (3, {"false_accept_cost": 5}, "--false-accept-cost needs a label with two classes"),
     ],
 )
 def test_a_model_or_option_that_does_not_fit_the_label_is_refused(classes, settings, message):
     with pytest.raises(AuditError, match=message):
-        evaluated(*signal(classes=classes), **settings)
+        trained(*signal(classes=classes), **settings)
 
 
 def test_prediction_lines_count_from_one_and_name_the_classes():
