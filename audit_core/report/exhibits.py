@@ -31,6 +31,7 @@ from audit_core.results.wording import UNDEFINED, formatted, span
 
 _MOST_CHARTS = 3  # of a section
 _MOST_ROWS, _MOST_GROUPS = 15, 60
+_MOST_WORDS = 24  # of a cell
 _WIDE = 720
 # Text in an image shrinks with it, so a phone gets a narrow drawing of its own.
 _WIDE_ROOM, _NARROW_ROOM = Room(34, categories=20), Room(15, categories=20)
@@ -65,6 +66,8 @@ class Exhibits:
 def exhibits(section: Section, result: Result, style: GroupStyle) -> Exhibits:
     """The first chart, as the answer and each serious finding sees it. The dashboard has all."""
     evidence, blocks = section.evidence, shared_blocks(section)
+    if section.page == "causes" and not evidence.findings:  # a search that found nothing
+        return Exhibits([], [], [])
     serious = [finding.text for finding in evidence.findings if finding.severity == "high"]
     foci = [Focus.of(words, result) for words in [*serious, evidence.answer][:_MOST_CHARTS]]
 
@@ -145,4 +148,11 @@ def _listing(table: Table, view: View) -> Listing:
     figures = figure_columns(shown)
     headers = [(name, name in figures) for name in shown.columns]
     title = full_title(table, view.label)
-    return Listing(title, table.caption, headers, shown.to_numpy().tolist(), len(view.rows))
+    rows = [[_short(cell) for cell in row] for row in shown.to_numpy().tolist()]
+    return Listing(title, table.caption, headers, rows, len(view.rows))
+
+
+def _short(cell: str) -> str:
+    """A list of columns may run to hundreds of words."""
+    words = cell.split(" ")
+    return cell if len(words) <= _MOST_WORDS else f"{' '.join(words[:_MOST_WORDS])} …"
