@@ -5,7 +5,7 @@ from functools import cached_property
 
 MISSING = "(missing)"
 EVERYONE_NAME = "everyone"
-_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_CODE = re.compile(r"-?\d+(\.\d+)?|\w")
 
 
 class Group(dict[str, str]):
@@ -40,8 +40,8 @@ class Group(dict[str, str]):
 
     @property
     def mention(self) -> str:
-        """For a sentence that has named the attribute: `f`, but `group 3` among other numbers."""
-        return f"group {self.label}" if _NUMBER.fullmatch(self.label) else self.label
+        """For a sentence that has named the attribute: `UK`, but `group 3` and `group f`."""
+        return f"group {self.label}" if _CODE.fullmatch(self.label) else self.label
 
     @property
     def name(self) -> str:

@@ -8,7 +8,6 @@ from audit_core.config.options import with_labels
 from audit_core.report.description import extent
 from audit_core.report.summary import summarise
 from audit_core.report.templating import summary_part, summary_style
-from audit_core.results.wording import counted
 from pages._ui import findings, navigation, shell, text
 
 MOST_GROUPS = 8  # of one attribute
@@ -29,7 +28,7 @@ with next_step, st.container(border=True, height="stretch", gap="xxsmall"):
             navigation.link(step.page, text.label(step.action), step.section)
     else:
         text.paragraph(step.action, "title")
-    text.paragraph(step.reason)
+    text.paragraph(with_labels(step.reason))
 
 if summary.models:
     text.heading("Over everyone", 3)
@@ -66,7 +65,7 @@ if summary.release:
         with why:
             findings.draw_checks(summary.release.checks, audit)
 if audit.findings:
-    title = f"All {counted(len(audit.findings), 'finding')}, in full"
+    title = f"Every finding, in full ({len(audit.findings):,})"
     fold = st.expander(title, key="more-findings", on_change="rerun")
     if fold.open:
         with fold:

@@ -282,7 +282,7 @@ def test_beside_a_favoured_group_the_next_step_names_who_is_furthest_behind():
     table["hour"] = np.random.default_rng(2).integers(24, size=len(site))
     audit = audit_of(table, analyses=["confounders"], no_subject=True)
     assert audit.tables["answers"]["favoured"].item()
-    assert "first for people with site = c" in str(audit)
+    assert "Improve the model for people with site = c" in str(audit)
 
 
 def test_the_next_step_is_not_more_people_where_they_would_settle_nothing():

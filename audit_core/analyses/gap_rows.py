@@ -6,6 +6,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from audit_core.group import Group
+from audit_core.measures.answers import attribute_of
 from audit_core.measures.metrics import CLASS_MISS_RATE, METRICS, Metric
 from audit_core.results.tables import Row
 from audit_core.results.wording import counted, formatted
@@ -37,6 +38,14 @@ def mention(gap: Row, side: str = "group") -> str:
     """For a sentence that has named the attribute. A class's row is named without the class."""
     parts = list(gap[side].items())
     return Group(parts[:1] if gap["metric"] == CLASS_MISS_RATE.name else parts).mention
+
+
+def worse_side(gap: Row) -> str:
+    """Whom a row speaks against, with the attribute: `preta (race)`, `everyone but UK (site)`."""
+    who = mention(gap)
+    if gap["favoured"]:
+        who = mention(gap, "against") if gap["against"] else f"everyone but {who}"
+    return f"{who} ({attribute_of(gap)})"
 
 
 def both_sides(gap: Row, metric: Metric, worse_first: bool = False) -> str:
@@ -72,16 +81,18 @@ def recruit_advice(gap: Row, only_trials: bool = False) -> str:
 
 
 def recruits(gap: Row, only_trials: bool) -> str:
-    others = against_name(gap["against"] or None)
-    sides = [(gap["collect"], gap["group"].name), (gap["collect_against"], others)]
-    more = ("more trial", "more trials") if only_trials else ("more person", "more people")
-    return " and ".join(f"{counted(n, *more)} from {who}" for n, who in sides if n)
+    one, many = ("trial", "trials") if only_trials else ("person", "people")
+    other = f"with {gap['against'].name}" if gap["against"] else "from the other groups"
+    sides = [(gap["collect"], f"with {gap['group'].name}"), (gap["collect_against"], other)]
+    return " and ".join(
+        f"{counted(n, f'more {one}', f'more {many}')} {who}" for n, who in sides if n
+    )
 
 
 def recruit_payoff(gap: Row) -> str:
     if gap["settles"]:
         return f"That gives a verdict about {PROMISE:.0%} of the time."
     return (
-        f"At today’s errors, that narrows the possible gap from {bound(gap)} to "
+        f"If errors stay as they are, the largest possible gap then falls from {bound(gap)} to "
         f"{bound(gap, 'bound_after')}."
     )

@@ -61,7 +61,7 @@ def requirements(result: Result, summary: Summary) -> Iterator[Requirement]:
     if lines := summary.scorecard.lines():
         verdict = {GAP: "misses", WITHIN_TOLERANCE: "meets"}.get(lines[0].verdict, "not_known")
         names = [line.name for line in lines if line.verdict == lines[0].verdict]
-        text = f"No gap between groups, at a tolerance of {summary.scorecard.tolerance:g} times"
+        text = f"Groups must fare alike, within {summary.scorecard.tolerance:g} times"
         yield Requirement(text, verdict, f"by {_named(names, 2)}")
     ceilings: dict[tuple[str, float], list[Row]] = {}
     for row in rows_of(result, "requirements"):
@@ -77,8 +77,13 @@ def requirements(result: Result, summary: Summary) -> Iterator[Requirement]:
 
 def _ceiling(metric: Metric, limit: float, rows: Sequence[Row]) -> Requirement:
     verdict = next(each for each in _MET if any(row["verdict"] == each for row in rows))
-    groups = list(dict.fromkeys(row["group"].name for row in rows if row["verdict"] == verdict))
-    text = f"{sentence_case(metric.title)} at most {formatted(limit, metric.format)}"
+    found = [row["group"] for row in rows if row["verdict"] == verdict]
+    # The crossings of a group that is named add nothing.
+    groups = list(
+        dict.fromkeys(group.name for group in found if len(group) == min(map(len, found)))
+    )
+    most = f"{100 * limit:g}%" if metric.format == "percent" else formatted(limit, metric.format)
+    text = f"{sentence_case(metric.title)} must be at most {most}"
     if rows[0]["source"] == "target":
         text += " (the target, times the tolerance)"
     elif rows[0]["source"] == "policy":

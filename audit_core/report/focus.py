@@ -55,7 +55,8 @@ def _named_groups(sentence: str, result: Result) -> tuple[Group, ...]:
         place = _place(group.name, sentence)
         if place == math.inf and all(_place(column, sentence) < math.inf for column in group):
             # A crossing goes by its label, lest two groups named apart be taken for one.
-            place = _place(group.mention, sentence)
+            named_as = group.mention, f"{group.label} ({group.attribute})"
+            place = min(_place(words, sentence) for words in named_as)
         if place < math.inf:
             named[group] = place, -len(group)
     return tuple(sorted(named, key=named.__getitem__))

@@ -7,9 +7,10 @@ from typing import Any, Literal, get_args
 
 import pandas as pd
 
-from audit_core.analyses.gap_rows import bound, has_bound
+from audit_core.analyses.errors.useless import usually_wrong
+from audit_core.analyses.gap_rows import bound, has_bound, mention, worse_side
 from audit_core.config import Trait
-from audit_core.measures.answers import attribute_of, makes_gap, room_for_gap
+from audit_core.measures.answers import attribute_of, clearest, makes_gap, room_for_gap
 from audit_core.measures.metrics import METRICS, Metric
 from audit_core.report.clearance import Clearance, awaited, clearances, reservations
 from audit_core.results.result import Result
@@ -56,6 +57,8 @@ _TESTED_ANSWERS: dict[str, tuple[Answer, str]] = {
 _GAPS = ("gap", "intersection_gap", "class_gap")
 _REQUIRED, _ALIKE = "Are the requirements met?", "Do the groups fare alike?"
 _MOST_MODELS, _MOST_NAMED = 4, 3
+# Its decisions then have a skill of 0.1 at most, which in bare predictions counts as guessing.
+_HARDLY_WORKS = 0.9
 IN_DOUBT = "the figures are in doubt"
 
 
@@ -109,6 +112,10 @@ def release(result: Result) -> Release | None:
     if unknown := [check.obstacle for check in checks if check.answer == "Not known"]:
         return Release(question, f"Not known: {'; '.join(unknown)}.", "not_known", checks)
     answer = "Yes, for people like these, if you accept its overall errors."
+    if unaccepted := unaccepted_error(result):
+        answer = (
+            f"Yes, for people like these, only if you accept that {_overall_error(unaccepted[1])}."
+        )
     limits = reservations(found, float(result.config["tolerance"]))
     return Release(question, " ".join([answer, *limits]), "yes", checks)
 
@@ -127,6 +134,28 @@ def useless(result: Result) -> Finding | None:
     return next((f for f in result.findings if f.code in _USELESS and f.severity == "high"), None)
 
 
+def everyone_rates(result: Result) -> list[Row]:
+    rates = result.tables["rates"]
+    rows = records(rates[[not group for group in rates["group"]]].dropna(subset="estimate"))
+    return [row for row in rows if row["metric"] in METRICS]
+
+
+def unaccepted_error(result: Result) -> tuple[Finding, Row] | None:
+    """An error that outnumbers its successes: groups may fare alike, and all badly."""
+    finding = next((f for f in result.findings if f.code == "usually_wrong"), None)
+    if finding is None:
+        return None
+    rates = everyone_rates(result)
+    # Among several models, a finding opens with the name of its own.
+    own = [row for row in rates if finding.text.startswith(f"{row['model']}: ")] or rates
+    row = usually_wrong(own, result.config["require"])
+    return (finding, row) if row else None
+
+
+def _overall_error(row: Row) -> str:
+    return f"the overall {METRICS[row['metric']].title} is {percent(row['estimate'])}"
+
+
 def _question(result: Result, models: int) -> str:
     subject = "the model" if models == 1 else f"each of the {models} models"
     if Trait.TRAINS in task_of(result).traits:
@@ -142,9 +171,15 @@ def _overall(result: Result) -> Check:
     question = "Is it good enough overall?"
     rates = result.tables["rates"]
     if finding := useless(result):
-        which = "it" if rates["model"].nunique() == 1 else "at least one"
+        alike = sum((f.code, f.severity) == (finding.code, "high") for f in result.findings)
+        count = rates["model"].nunique()
+        which = "it" if count == 1 else "each" if alike == count else "at least one"
         obstacle = f"{which} {_USELESS[finding.code]}"
         return Check(question, "No", finding.text, finding.section, obstacle)
+    if (unaccepted := unaccepted_error(result)) and unaccepted[1]["estimate"] >= _HARDLY_WORKS:
+        finding, row = unaccepted
+        obstacle = f"{_overall_error(row)}, and no requirement allows so much"
+        return Check(question, "Not known", finding.text, finding.section, obstacle)
     everyone = rates[[not group for group in rates["group"]]].dropna(subset=["low", "high"])
     models = list(dict.fromkeys(everyone["model"]))
     sentences = []
@@ -177,8 +212,9 @@ def _requirements(result: Result, found: Sequence[Clearance]) -> list[Check]:
         return by_finding
     section, rows = _section_with(result, "requirements"), records(result.tables["requirements"])
     text = section.evidence.answer
-    if any(row["verdict"] == "misses" for row in rows):
-        return [Check(_REQUIRED, "No", text, section.name, "a requirement is missed")]
+    if missed := [METRICS[row["metric"]].title for row in rows if row["verdict"] == "misses"]:
+        obstacle = f"a requirement is missed ({listed(list(dict.fromkeys(missed)), _MOST_NAMED)})"
+        return [Check(_REQUIRED, "No", text, section.name, obstacle)]
     overall = any(awaited(row) and not row["group"] for row in rows)
     if overall or any(each.held_by_requirements for each in found):
         obstacle = "a requirement is not shown to be met"
@@ -214,13 +250,24 @@ def _alike(result: Result, found: Sequence[Clearance]) -> Check:
         real = [each for each in unsettled if not (guesses and each.model == "baseline")]
         obstacle = _still_open(real) if real else "the baseline only guesses, and is not cleared"
         return Check(_ALIKE, "Not known", text, "gaps", obstacle)
-    names = [each.standing.attribute for each in found if each.standing.proved]
-    named = listed(list(dict.fromkeys(names or map(attribute_of, proved))), _MOST_NAMED)
-    return Check(_ALIKE, "No", text, "gaps", f"a gap is proved by {named}")
+    leads = [clearest(each.standing.proved) for each in found if each.standing.proved]
+    return Check(_ALIKE, "No", text, "gaps", _proved(leads or [clearest(proved)], result))
+
+
+def _proved(leads: Sequence[Row], result: Result) -> str:
+    """`leads` has the gap to tell for each model and attribute."""
+    subject = "it is"
+    if result.tables["rates"]["model"].nunique() > 1:
+        models = list(dict.fromkeys(row["model"] for row in leads))
+        subject = f"{len(models)} of them are" if models[1:] else f"the model {models[0]} is"
+    # Predictions that run high for one group are not worse than those that run low for another.
+    how = "differently" if any(METRICS[r["metric"]].kind == "signed" for r in leads) else "worse"
+    whom = listed(list(dict.fromkeys(map(worse_side, leads))), _MOST_NAMED)
+    return f"{subject} proved to work {how} for {whom}"
 
 
 def _still_open(unsettled: Sequence[Clearance]) -> str:
-    """By attribute, with the widest bound where each has one."""
+    """The group with most room for a gap, and the other attributes that are open."""
     short = [each.standing for each in unsettled if not each.clears_enough]
     if not short:
         suspects = dict.fromkeys(group.name for each in unsettled for group in each.suspects)
@@ -228,21 +275,15 @@ def _still_open(unsettled: Sequence[Clearance]) -> str:
     if unjudged := [standing.attribute for standing in short if not standing.open]:
         named = listed(list(dict.fromkeys(unjudged)), _MOST_NAMED)
         return f"too many people are in groups of {named} that could not be compared"
-    rows: dict[str, list[Row]] = {}
-    for standing in short:
-        rows.setdefault(standing.attribute, []).extend(standing.open)
-    widest = {name: max(own, key=room_for_gap) for name, own in rows.items()}
-    opening = "no gap is proved, but one is still possible"
-    if not all(map(has_bound, widest.values())):
-        return f"{opening} by {listed(list(widest), _MOST_NAMED)}"
-    sizes = [f"{_size(row)} by {name}" for name, row in widest.items()]
-    return f"{opening}, of up to {listed(sizes, _MOST_NAMED)}"
-
-
-def _size(gap: Row) -> str:
-    """A difference, unlike a ratio, means nothing without its metric."""
-    in_metric = f" in {METRICS[gap['metric']].title}" if math.isnan(gap["at_most"]) else ""
-    return bound(gap) + in_metric
+    widest = max((row for standing in short for row in standing.open), key=room_for_gap)
+    name = attribute_of(widest)
+    size = f"up to {bound(widest)} " if has_bound(widest) else ""
+    # A difference, unlike a ratio, means nothing without its metric.
+    metric = f" in {METRICS[widest['metric']].title}" if math.isnan(widest["at_most"]) else ""
+    text = f"no gap is proved, but {mention(widest)} ({name}) could still fare {size}worse{metric}"
+    if rest := [each for each in dict.fromkeys(s.attribute for s in short) if each != name]:
+        text += f", and a gap by {listed(rest, _MOST_NAMED)} is possible too"
+    return text
 
 
 def _alike_as_stored(result: Result) -> Check:

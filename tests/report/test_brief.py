@@ -88,7 +88,7 @@ def test_the_brief_has_its_fields_its_requirements_and_the_hash_of_the_data(tmp_
     assert "<dd>&lt;b&gt;Gate&lt;/b&gt;</dd>" in page
     assert "<dt>Author</dt><dd></dd>" in page
     assert hashlib.sha256(file.read_bytes()).hexdigest() in page
-    assert re.search("Missed.*Error rate at most 20.0%.*site = b", html.unescape(page))
+    assert re.search("Missed.*Error rate must be at most 20%.*site = b", html.unescape(page))
     assert "person-a" not in page
 
 

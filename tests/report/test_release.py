@@ -9,6 +9,7 @@ from audit_core.report.command import command_line
 from audit_core.report.description import extent
 from audit_core.report.json_result import from_json, to_json
 from audit_core.report.release import release
+from audit_core.report.summary import summarise
 from tests.report.builders import PREDICTIONS, audit_of, guesses
 
 
@@ -30,12 +31,17 @@ def matcher_audit(false_matches, people=2000, **settings):
 @pytest.mark.parametrize(
     ("wrong", "people", "settings", "answer"),
     [
-        ({"a": 10, "b": 60}, 200, {}, "Not on this evidence: a gap is proved by site."),
+        (
+            {"a": 10, "b": 60},
+            200,
+            {},
+            "Not on this evidence: it is proved to work worse for group b (site).",
+        ),
         (
             {"a": 2, "b": 2},
             20,
             {},
-            "Not known: no gap is proved, but one is still possible, of up to",
+            "Not known: no gap is proved, but group a (site) could still fare up to",
         ),
         ({"a": 2, "b": 2}, 20, {"groups": []}, "Not known: no groups were compared."),
         (
@@ -112,3 +118,37 @@ def test_the_opening_words_say_when_rows_stand_for_people():
     assert extent(named) == "40 people; 40 rows"
     unnamed = audit_of({"a": 2, "b": 2}, 20, subject=None, no_subject=True)
     assert extent(unnamed) == "40 rows, each taken as one person"
+
+
+def missing(share, **settings):
+    """Two equal sites, and scores that rank well. The threshold misses `share` of the positives."""
+    place = np.tile(np.arange(20_000) / 20_000, 2)
+    parts = [
+        pd.DataFrame({"site": site, "truth": np.repeat([0, 1], 20_000), "place": place})
+        for site in "ab"
+    ]
+    table = pd.concat(parts, ignore_index=True)
+    score = np.where(table["truth"], 0.3 + 0.3 * (table["place"] >= share), 0.2 * table["place"])
+    config = AuditConfig(label="truth", scores="score", groups="site", no_subject=True, **settings)
+    return summarise(run_audit(table.drop(columns="place").assign(score=score), config))
+
+
+@pytest.mark.parametrize(
+    ("share", "settings", "answer", "action"),
+    [
+        (0.4, {}, "Yes", "Sign the brief"),
+        (0.7, {}, "Yes", "Bring down the false negative rate"),
+        (0.92, {}, "Not known", "Bring down the false negative rate"),
+        (0.92, {"require": {"false_negative_rate": 0.94}}, "Yes", "Sign the brief"),
+    ],
+)
+def test_failing_everybody_alike_is_not_signed_off_unasked(share, settings, answer, action):
+    summary = missing(share, **settings)
+    assert (summary.headline.answer, summary.step.action) == (answer, action)
+    assert (f"{share:.1%}" in summary.headline.reason) == (action != "Sign the brief")
+
+
+def test_among_several_models_the_answer_names_the_one_with_the_gap():
+    table = guesses({"a": 20, "b": 20}).assign(new=guesses({"a": 10, "b": 60})["guess"])
+    found = release(run_audit(table, PREDICTIONS.replace(predictions=["guess", "new"])))
+    assert "the model new is proved to work worse for group b (site)" in found.answer

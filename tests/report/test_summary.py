@@ -124,3 +124,22 @@ def test_a_long_finding_keeps_whole_sentences_or_shows_that_it_was_cut():
 def test_the_axis_is_logarithmic_and_holds_what_runs_past_it():
     axis = RatioAxis(8)
     assert [axis.place(ratio) for ratio in (0, 0.5, 1, 2, 8, 99)] == [0, 0, 25, 50, 100, 100]
+
+
+def test_no_threshold_is_advised_where_most_searches_put_somebody_else_first():
+    rng = np.random.default_rng(0)
+    person = np.repeat(np.arange(300), 3)
+    table = pd.DataFrame(rng.normal(size=(300, 6))[person] + rng.normal(0, 0.7, (900, 6)))
+    table = table.add_prefix("emb_").assign(id=person)
+    audit = run_audit(table, AuditConfig(task="identify", subject="id", threshold=0.999))
+    assert audit.tables["rates"].set_index("metric").at["rank1_error", "estimate"] > 0.5
+    assert audit.findings[0].code == "rejects_everybody"
+    assert "--threshold" not in audit.findings[0].text
+    assert summarise(audit).step.action.startswith("Get a better matcher")
+
+
+def test_a_threshold_for_each_group_is_never_the_next_step():
+    example = EXAMPLES["face-embeddings"]
+    step = summarise(run_audit(example.build(), example.config.replace(analyses="mitigation"))).step
+    assert step.action == "Improve the model for people with skin_tone = darker"
+    assert (step.section, "may not be lawful" in step.reason) == ("mitigation", True)

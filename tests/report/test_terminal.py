@@ -7,7 +7,7 @@ from tests.report.builders import MARKUP, audit_of, markup_audit, result_of
 
 def test_the_answer_comes_first_and_the_next_step_last_on_one_screen():
     text = repr(audit_of({"a": 10, "b": 60}))
-    line = re.search(r"site +Gap +b .*6\.0 times", text)
+    line = re.search(r"site +Gap +group b .*6\.0 times", text)
     assert text.index("release? No") < text.index("17.5%") < line.start() < text.index("Next step")
     assert len(text.splitlines()) <= 30
     assert max(map(len, text.splitlines())) <= 100

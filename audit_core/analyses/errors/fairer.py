@@ -75,6 +75,8 @@ def _finding(row: Row) -> Finding:
     if row["ratio_before"] >= 0 and row["ratio"] >= 0:
         ratios = (formatted(row[column], "ratio") for column in ("ratio_before", "ratio"))
         figures = f", from {' to '.join(ratios)}"
+        if (row["ratio_before"] - 1) * (row["ratio"] - 1) < 0:
+            verb = "reverses and " + verb
     text = (
         f"Against {row['against_model']}, {row['model']} {verb} the {metric.title} gap of "
         f"{row['group'].name}{figures}{f': {cause}' if cause else ''}."

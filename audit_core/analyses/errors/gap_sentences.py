@@ -2,7 +2,7 @@
 
 import math
 
-from audit_core.analyses.gap_rows import both_sides, mention, times
+from audit_core.analyses.gap_rows import both_sides, mention, times, worse_side
 from audit_core.dataset.dataset import Dataset
 from audit_core.group import Group
 from audit_core.measures.answers import attribute_of
@@ -26,22 +26,22 @@ _WHAT_HAPPENS = {
 
 def gap_sentence(row: Row, dataset: Dataset, raw: float) -> str:
     """Names the worse off first, whichever side they are on. `raw` is the group's own figure."""
-    metric, attribute = METRICS[row["metric"]], attribute_of(row)
-    own, other = mention(row), _other_side(row, dataset)
+    metric = METRICS[row["metric"]]
+    better, count = _other_side(row, dataset), row["people"]
     if row["favoured"]:
-        worse = other if row["against"] else f"All but {own}"
-        better, count = own, row["against_people"]
-    else:
-        worse, better, count = own, other, row["people"]
+        better, count = mention(row), row["against_people"]
     figures = both_sides(row, metric, worse_first=row["favoured"])
     if row["of_successes"] and metric.kind == "rate":
         fewer, more = sorted((1 - row["estimate"], 1 - row["against_estimate"]))
         figures += f", so {percent(fewer)} succeed against {percent(more)}"
     elif formatted(raw, metric.format) != formatted(row["estimate"], metric.format):
-        figures += " at one label mix"
+        figures += " on like cases"
     claim = _claim(row, metric, dataset)
     size = people(count, dataset.only_trials)
-    return f"{worse} ({attribute}): {claim} {better}, {figures} ({size})."
+    worse = worse_side(row)
+    if row["favoured"] and not row["against"]:
+        worse = worse.replace("everyone", "Everyone", 1)
+    return f"{worse}: {claim} {better}, {figures} ({size})."
 
 
 def _other_side(row: Row, dataset: Dataset) -> str:

@@ -55,7 +55,7 @@ def run(study: Study, progress: Progress) -> Evidence:
         by_attribute = list(
             standings(own_gaps, rate_rows, headcount, config.label, config.tolerance)
         )
-        useless = list(useless_findings(evaluation, _everyone(rate_rows), several))
+        useless = list(useless_findings(evaluation, _everyone(rate_rows), several, config.require))
         writer = GapWriter(study.dataset, rate_rows, name)
         for standing in by_attribute:
             answers.append({"model": model} | answer_row(standing))
@@ -64,7 +64,7 @@ def run(study: Study, progress: Progress) -> Evidence:
                 findings.append(finding)
             findings += writer.caveats(standing)
         crossings = list(writer.of_crossings(own_gaps, by_attribute))
-        told += [(finding, {}) for finding in (*useless, *crossings)]
+        told += [(each, {}) for each in (*useless, *crossings) if each.code != "usually_wrong"]
         findings += [*useless, *crossings]
         findings.append(_overall(rate_rows, name, study.dataset.only_trials))
 

@@ -42,10 +42,9 @@ def run(study: Study, progress: Progress) -> Evidence:
     )
     if tradeoff["worst"].notna().any():
         fairest = tradeoff.sort_values("worst", ascending=headline.higher_is_worse).iloc[0]
-        answer += (
-            f", and {fairest['model']} does best by its worst group "
-            f"({formatted(fairest['worst'], headline.format)})"
-        )
+        who = "" if fairest["model"] == best["model"] else f"{fairest['model']} "
+        worst = formatted(fairest["worst"], headline.format)
+        answer += f", and {who}does best by its worst group ({worst})"
     if pairs["better"].isna().all():
         answer += ", but no difference between the models is proved"
     findings = list(_findings(pairs, study.dataset.unit))[:_MOST_PAIR_FINDINGS]

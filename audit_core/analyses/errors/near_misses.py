@@ -90,8 +90,9 @@ def _findings(study: Study, warned: Sequence[Row]) -> Iterator[Finding]:
         told.add(key)
         cleared = verdict(row) == WITHIN_TOLERANCE
         text = (
-            f"{row['group'].name}: near misses in {_measure(study, row['model'], row['metric'])} "
-            f"are {percent(row['estimate'])} against {percent(row['against_estimate'])}. "
+            f"{row['group'].name} comes close to an error more often: {percent(row['estimate'])} "
+            f"against {percent(row['against_estimate'])}, in "
+            f"{_measure(study, row['model'], row['metric'])}. "
             + ("Its errors are within tolerance." if cleared else "A warning, not a proved gap.")
         )
         yield Finding("near_miss", "low" if cleared else "medium", text, weight=row["at_least"])

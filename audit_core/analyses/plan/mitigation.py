@@ -37,7 +37,7 @@ _EXPORTS = {
     ),
     "mitigation_thresholds": (
         "Thresholds by group",
-        f"A group with too few people or errors keeps the common threshold. {AT_DECISION_TIME}",
+        f"A group with too little data keeps the common threshold. {AT_DECISION_TIME}",
     ),
 }
 
@@ -60,7 +60,7 @@ def run[Detail](
     tables = {"mitigation": summary, "mitigation_groups": by_group} | exports
     if len(partitions) < len(study.dataset.attributes):
         note += f" Fixes were tried by {listed([p.columns[0] for p in partitions])} only."
-    blocks = _blocks(METRICS[summary["metric"].iloc[0]], note)
+    blocks = _blocks(METRICS[summary["metric"].iloc[0]], note, study.dataset.unit)
     for name in exports:
         title, caption = _EXPORTS[name]
         blocks.append(Table(title=title, table=name, caption=caption))
@@ -92,7 +92,7 @@ def _attributes(study: Study) -> list[Partition]:
     return sorted(usable, key=lambda p: p.columns[0] not in with_gap)[:_MOST_ATTRIBUTES]
 
 
-def _blocks(metric: Metric, note: str) -> list[Block]:
+def _blocks(metric: Metric, note: str, unit: str) -> list[Block]:
     style, change = metric.format, metric.difference_format
     views = ("attribute", "metric")
     return [
@@ -105,7 +105,7 @@ def _blocks(metric: Metric, note: str) -> list[Block]:
             y="method",
             note="effect",
             caption="Below zero is better. The worst group is found afresh after each fix, among "
-            f"groups of {WORST_GROUP_PEOPLE} people or more, and the intervals hold for all groups "
+            f"groups of {WORST_GROUP_PEOPLE} {unit} or more, and the intervals hold for all groups "
             "and fixes at once.",
         ),
         Chart(

@@ -9,7 +9,7 @@ from audit_core.analyses.gap_rows import audited_gaps, recruit_payoff
 from audit_core.analyses.plan import first_step
 from audit_core.analyses.plan import plan_findings as say
 from audit_core.analyses.plan.captures import captures_evidence
-from audit_core.analyses.plan.cause_first import cause_first
+from audit_core.analyses.plan.cause_first import cause_first, gap_first
 from audit_core.analyses.plan.merging import merge_findings
 from audit_core.analyses.plan.needs import (
     FILL,
@@ -134,6 +134,8 @@ def run[Detail](
     # Without a choice of whom to collect, there is none between people and captures.
     findings += captures.findings if findings else []
     evidence = Evidence(" ".join([*settled, answer]), findings, [*opening, *blocks], tables)
+    if code == "collect_to_settle":
+        return gap_first(evidence, study, progress)
     return cause_first(evidence, study, progress, "Apart from that,")
 
 

@@ -3,11 +3,21 @@
 import math
 from dataclasses import dataclass
 
+from audit_core.analyses.errors.useless import misranked
 from audit_core.analyses.gap_rows import recruit_advice
+from audit_core.analyses.plan.group_thresholds import RULES
+from audit_core.analyses.plan.tradeoffs import HELPS
 from audit_core.measures.answers import ENOUGH_COVERED
 from audit_core.measures.metrics import FMR, METRICS
 from audit_core.report.clearance import Clearance, clearances
-from audit_core.report.release import IN_DOUBT, LEFT_OUT, Release, useless
+from audit_core.report.release import (
+    IN_DOUBT,
+    LEFT_OUT,
+    Release,
+    everyone_rates,
+    unaccepted_error,
+    useless,
+)
 from audit_core.report.summary.overall import Overall
 from audit_core.report.summary.reading import brief_name, rows_of
 from audit_core.report.summary.scorecard import Line, Scorecard
@@ -15,7 +25,7 @@ from audit_core.report.summary.shares import Shares
 from audit_core.results.result import Result
 from audit_core.results.section import Section
 from audit_core.results.tables import Row
-from audit_core.results.wording import formatted, listed, people, percent
+from audit_core.results.wording import formatted, people, percent
 from audit_core.stats.verdicts import FEWEST_PEOPLE, GAP, INCONCLUSIVE, WITHIN_TOLERANCE
 
 
@@ -36,7 +46,7 @@ _NAME_PEOPLE = Step(
 )
 _NAME_GROUPS = Step(
     "Name a demographic column",
-    "Nobody is compared until a column says who is who: sex, age or skin tone, say.",
+    "Bias is not checked until a column gives each person's group: sex, age or skin tone, say.",
     "data",
     "groups",
     "--group",
@@ -59,7 +69,7 @@ def step_for_models(
 ) -> Step:
     worst = next(iter(card.every_line), None)
     if fitness.cleared:
-        return _SIGN
+        return _usually_wrong(result) or _SIGN
     return (
         _in_doubt(result, fitness)
         or _best_model(models)
@@ -68,6 +78,7 @@ def step_for_models(
         or _for_gaps(result, card, models)
         or (_NAME_PEOPLE if result.only_trials else None)
         or _for_a_requirement(result, fitness)
+        or _usually_wrong(result)
         or _left_out(result, fitness)
         or (_for_more_people(result, worst) if result.config.get("groups") else _NAME_GROUPS)
     )
@@ -140,10 +151,32 @@ def _of_no_use(result: Result) -> Step | None:
     if finding.code == "answers_nobody":
         reason = "Groups cannot be judged while nearly nobody gets an answer."
         return _at(result, finding.section, "Find out why answers are missing", reason)
+    if step := _for_ranks(result):
+        return step
     reason = "Nearly everybody gets the same answer, so no group can be judged."
     if "threshold_curve" not in result.tables:
         return _at(result, finding.section, "Check the predictions", reason)
     return Step("Choose another threshold", reason, "threshold", option="--threshold")
+
+
+def _usually_wrong(result: Result) -> Step | None:
+    if (unaccepted := unaccepted_error(result)) is None:
+        return None
+    metric = METRICS[unaccepted[1]["metric"]]
+    means = "Move the threshold or improve" if "threshold_curve" in result.tables else "Improve"
+    reason = f"{means} the model. If so many errors are acceptable, say so with a requirement."
+    page = "threshold" if "threshold_curve" in result.tables else "errors"
+    return _for_ranks(result) or Step(f"Bring down the {metric.title}", reason, page)
+
+
+def _for_ranks(result: Result) -> Step | None:
+    if (row := misranked(everyone_rates(result))) is None:
+        return None
+    reason = (
+        f"{percent(row['estimate'])} of searches put somebody else first, and no threshold "
+        "changes that. Enrolling more captures of each person may help too."
+    )
+    return _at(result, "gaps", "Get a better matcher, or better features", reason)
 
 
 def _attacked(result: Result) -> Step | None:
@@ -170,7 +203,7 @@ def _for_gaps(result: Result, card: Scorecard, models: list[Overall]) -> Step | 
 def _for_a_gap(result: Result, line: Line) -> Step:
     subject = f"the gap by {brief_name(line.name)}"
     if line.row["metric"] == FMR.name:  # its trials rest on two people, and a column describes one
-        return _for_the_model(result, line, "The model confuses some people more than others.")
+        return _for_the_model(result, line, "It mistakes one of them for another too often.")
     if (causes := _section(result, "confounders")) is None:
         if not _has_other_columns(result):
             return _RECORD_CONDITIONS
@@ -179,37 +212,47 @@ def _for_a_gap(result: Result, line: Line) -> Step:
     if not causes.applies:
         return _RECORD_CONDITIONS
     if (column := _cause(result, line)) is not None:
-        reason = f"It explains most of {subject}. Even out its effect, and audit again."
+        reason = (
+            f"That column explains most of {subject}. Mend the conditions under which results "
+            "are worse, and audit again."
+        )
         return _at(result, "confounders", f"Deal with {brief_name(column)} first", reason)
-    reason = f"No recorded column was shown to explain most of {subject}."
-    return _for_the_model(result, line, reason)
+    return _for_the_model(result, line, "No other column was shown to explain most of the gap.")
 
 
 def _for_the_model(result: Result, line: Line, reason: str) -> Step:
-    if fix := next((finding for finding in result.findings if finding.code == "fix_helps"), None):
-        reason += " A fix that was tried helps the worst group."
-        return _at(result, fix.section, "Weigh the fix against its price", reason)
-    if line.row["favoured"] and (behind := _furthest_behind(result, line)):
-        style, ahead = METRICS[line.row["metric"]].format, brief_name(line.row["group"].mention)
-        figures = [
-            f"{brief_name(row['group'].mention)} ({formatted(row['estimate'], style)})"
-            for row in behind
-        ]
-        reason += (
-            f" Furthest behind {ahead} ({formatted(line.row['estimate'], style)}): "
-            f"{listed(figures)}. Check their place in the training data."
-        )
-        action = f"Improve the model, first for people with {brief_name(behind[0]['group'].name)}"
-        return _at(result, "gaps", action, reason)
-    reason += " Look to the model and its training data."
     whom = f"people with {brief_name(line.row['group'].name)}"
-    if line.row["favoured"]:
+    if line.row["favoured"] and (behind := _furthest_behind(result, line)):
+        metric = METRICS[line.row["metric"]]
+        worst, best = (
+            f"{formatted(row['estimate'], metric.format)} for {brief_name(row['group'].mention)}"
+            for row in (behind, line.row)
+        )
+        reason = f"The {line.row['title']} is {worst}, against {best}. {reason}"
+        whom = f"people with {brief_name(behind['group'].name)}"
+    elif line.row["favoured"]:
         whom = f"everyone else as far as for {whom}"
-    return _at(result, "gaps", f"Improve the model for {whom}", reason)
+    section, advice = _remedy(result, line)
+    return _at(result, section, f"Improve the model for {whom}", f"{reason} {advice}")
 
 
-def _furthest_behind(result: Result, line: Line) -> list[Row]:
-    """Rows of `rates`, chosen by their limits so that a few unlucky people do not lead."""
+def _remedy(result: Result, line: Line) -> tuple[str, str]:
+    """The section with the evidence, and what to try against this gap."""
+    helping = [
+        row["method"]
+        for row in rows_of(result, "mitigation")
+        if (row["attribute"], row["metric"], row["effect"])
+        == (line.name, line.row["metric"], HELPS)
+    ]
+    if retrained := [method for method in helping if method not in RULES]:
+        return "mitigation", f"When tried, {retrained[0]} helped. Check its side effects."
+    if helping:
+        return "mitigation", "A threshold for each group helped when tried, but may not be lawful."
+    return "gaps", "Check how well its training data covers them."
+
+
+def _furthest_behind(result: Result, line: Line) -> Row | None:
+    """A row of `rates`, chosen by its limit so that a few unlucky people do not lead."""
     rivals = [
         row
         for row in rows_of(result, "rates")
@@ -219,8 +262,7 @@ def _furthest_behind(result: Result, line: Line) -> list[Row]:
         and row["people"] >= FEWEST_PEOPLE
     ]
     sign, limit = (-1, "low") if METRICS[line.row["metric"]].higher_is_worse else (1, "high")
-    surest = sorted(rivals, key=lambda row: sign * row[limit])[:2]
-    return sorted(surest, key=lambda row: sign * row["estimate"])
+    return min(rivals, key=lambda row: sign * row[limit], default=None)
 
 
 def _has_other_columns(result: Result) -> bool:

@@ -13,7 +13,7 @@ from audit_core.report.summary.titles import metric_titles
 from audit_core.report.summary.verdict_text import verdict_text
 from audit_core.results.result import Result
 from audit_core.results.tables import Row
-from audit_core.results.wording import people
+from audit_core.results.wording import number, people
 from audit_core.stats.verdicts import FEWEST_PEOPLE, GAP, INCONCLUSIVE, WITHIN_TOLERANCE
 
 VERDICTS = {GAP: "Gap", INCONCLUSIVE: "Not settled", WITHIN_TOLERANCE: "Within tolerance"}
@@ -139,7 +139,11 @@ def _group_lines(deciding: Row, rows: Sequence[Row]) -> tuple[Line, ...]:
     """The comparison that decides, then each group at its worst. The most that is proved leads."""
     compared = [row for row in rows if row["compared"] and not row["extremes"]]
     telling = [r for r in compared if r["metric"] != CLASS_MISS_RATE.name or r["verdict"] == GAP]
-    lines = _worst_first(map(_group_line, telling))
+    # A sign of harm on one measure says more than a wide bound on another.
+    lines = sorted(
+        _worst_first(map(_group_line, telling)),
+        key=lambda line: (-_BADNESS[line.verdict], not line.row.get("looks_worse")),
+    )
     leading = [line for line in lines if line.row is deciding]
     # A group that is better off on one measure may still be open on another.
     worst = {line.name: line for line in leading if not line.row["favoured"]}
@@ -157,6 +161,9 @@ def _group_lines(deciding: Row, rows: Sequence[Row]) -> tuple[Line, ...]:
 def _group_line(row: Row) -> Line:
     metric = METRICS[row["metric"]]
     text = f"{row['title']} {both_sides(row, metric)}; {row['size']}"
+    if metric.kind == "signed":
+        direction = "higher" if row["difference"] > 0 else "lower"
+        text = f"predictions run {number(abs(row['difference']))} {direction}; {row['size']}"
     verdict = WITHIN_TOLERANCE if row["favoured"] else row["verdict"]
     bounds = row["ratio"], row["at_least"], row["at_most"]
     return Line(row["group"].label, row["model"], verdict, text, *bounds, row)

@@ -24,13 +24,16 @@ def verdict_text(answer: Row, deciding: Row, rows: Sequence[Row]) -> str:
     if deciding["verdict"] == WITHIN_TOLERANCE:
         return "No gap found, but too many people are in groups that could not be judged."
     group, metric = brief_name(deciding["group"].mention), deciding["title"]
-    where = f"{group} ({deciding['size']}), in {metric}"
-    opening = "No gap found"
+    who = f"{group} ({deciding['size']})"
+    opening = "No gap proved" if deciding.get("looks_worse") else "No gap found"
     if (covered := answer.get("covered", 0)) >= ENOUGH_COVERED:
         opening = f"Cleared for {math.floor(100 * covered)}% of people"
     if not has_bound(deciding):
-        return f"{opening}, but a gap is not ruled out for {where}."
-    return f"{opening}. A gap of up to {bound(deciding)} is still possible for {where}."
+        return f"{opening}, but a gap is not ruled out for {who}, in {metric}."
+    room = f"{who} could still fare up to {bound(deciding)} worse"
+    if deciding["estimate"] == deciding["against_estimate"] == 0:
+        return f"The {metric} is zero so far, but {room}."
+    return f"{opening}, but {room} in {metric}."
 
 
 def _gap(answer: Row, row: Row) -> str:

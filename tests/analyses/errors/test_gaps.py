@@ -97,7 +97,7 @@ def test_an_undefined_interval_is_left_out_of_the_overall_finding():
 def test_findings_lead_with_the_worse_off(two_models):
     top = two_models.findings[0]
     assert (top.code, top.severity, top.section) == ("gap", "high", "gaps")
-    assert top.text.startswith("old: f (sex)")
+    assert top.text.startswith("old: group f (sex)")
     assert re.search(r"3\.0 times\D+ m, 30\.0%\D+10\.0%", top.text)
 
 

@@ -139,7 +139,7 @@ def test_the_audit_and_the_plan_ask_for_the_same_recruits():
     assert list(gaps["collect"].dropna()) == list(planned["collect"])
     (answer,) = audit.tables["answers"].itertuples()
     (text,) = [finding.text for finding in audit.findings if finding.code == "collect_to_settle"]
-    assert f"{answer.collect:.0f} more people from {answer.group.name}" in text
+    assert f"{answer.collect:.0f} more people with {answer.group.name}" in text
     assert answer.collect + answer.collect_against <= 120
 
 
@@ -192,7 +192,7 @@ def test_a_target_without_a_trained_model_is_not_passed_over_in_silence():
 def test_a_column_named_like_one_of_the_plans_own_is_budgeted_for():
     frame = pd.DataFrame({"group": ["a"] * 40 + ["b"] * 30})
     section = analyse(frame, "plan", groups=["group"], budget=20, **NO_MODEL)
-    assert "by group, 15 to b and 5 to a." in section.evidence.answer
+    assert "by group, 15 to group b and 5 to group a." in section.evidence.answer
 
 
 def test_a_match_stops_at_doubling_the_data():
@@ -202,7 +202,7 @@ def test_a_match_stops_at_doubling_the_data():
     # c's 30 are 5% of 600. With 100 more, a and b share 170 as 60 to 35: 107 and 63.
     assert collect(section, "match the population") == {"a": 47, "b": 53}
     assert first_chart(section) == {"site = b": 53, "site = a": 47}
-    assert "53 to b and 47 to a" in section.evidence.answer
+    assert "53 to group b and 47 to group a" in section.evidence.answer
 
 
 def test_a_large_table_starts_with_a_thousand_people_for_its_least_even_column():
@@ -270,8 +270,9 @@ def test_the_first_chart_has_the_numbers_of_the_verdict_in_the_answer():
     section = analyse(frame, "plan", **GIVEN)
     bars = first_chart(section)
     assert list(bars) == ["site = a", "everyone else"]
-    for whom, count in bars.items():
-        assert f"{count:,} more people from {whom}" in section.evidence.answer
+    own, others = bars.values()
+    asked = f"{own} more people with site = a and {others} more people from the other groups"
+    assert asked in section.evidence.answer
 
 
 def test_the_first_chart_is_of_thin_groups_when_the_answer_is():
@@ -296,3 +297,10 @@ def test_another_model_is_advised_only_where_more_people_cannot_reach_the_target
         near, far = (analyse(frame, "plan", target_error=target) for target in (0.35, 0.02))
         assert "--model" not in near.evidence.answer
         assert set(far.evidence.tables["plan_target"]["outlook"]) == {"beyond this model"}
+
+
+def test_people_who_would_settle_a_verdict_are_not_offered_as_the_cure_of_a_gap():
+    frame = people_table((200, 200, 200), rows=1)
+    frame["guess"] = frame["y"] ^ (np.arange(600) % np.repeat([3, 21, 5], 200) == 0)
+    answer = analyse(frame, "plan", **GIVEN).evidence.answer
+    assert answer.index("group a (site) is proved") < answer.index("collect about")
