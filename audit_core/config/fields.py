@@ -178,7 +178,7 @@ class Fields(BaseModel):
     captures. For a matcher, several are compared as models."""
 
     session: Annotated[
-        Text | None, Setting("Capture session", Panel.EXTRAS, "COL", empty="None")
+        Text | None, Setting("Capture session", Panel.EXTRAS, "COL", Trait.MATCHES, empty="None")
     ] = None
     """Two captures from one sitting are too alike to count as a genuine trial."""
 

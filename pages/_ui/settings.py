@@ -98,7 +98,6 @@ def _conditions(form: Form) -> dict[str, bool]:
         "repeats": get("validation") != "leave-one-out",
         "embeddings": form.does(Trait.USES_FEATURES),
         "explain": False,  # it is picked above the analyses, where the models are known
-        "session": form.does(Trait.MATCHES),
     } | {
         field: bool(asked & {name, "all"})
         for name, analysis in DEEPER.items()

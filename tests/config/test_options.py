@@ -32,6 +32,7 @@ def test_a_message_names_controls_in_the_browser_and_leaves_a_users_names_alone(
         {"folds": 3},
         {"repeats": 2},
         {"enrol": 2},
+        {"session": "site"},
         {"training_weight": 2},
         {"genuine_prior": 0.5},
         {"margin": 1},
