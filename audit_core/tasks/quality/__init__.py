@@ -11,10 +11,11 @@ if TYPE_CHECKING:
     from audit_core.dataset.dataset import Dataset
     from audit_core.evaluation import Evaluation
     from audit_core.io.table import InputTable
+    from audit_core.measures.trials import Trials
     from audit_core.progress import Progress
 
 
-class Quality(Task[None]):
+class Quality(Task["Trials"]):
     name = "quality"
     title = "Per-sample quality, such as IoU"
     audited = "a per-sample quality result"
@@ -32,13 +33,13 @@ class Quality(Task[None]):
         return None
 
     def evaluate(
-        self, dataset: Dataset, progress: Progress, earlier: Sequence[Evaluation[None]]
-    ) -> list[Evaluation[None]]:
+        self, dataset: Dataset, progress: Progress, earlier: Sequence[Evaluation[Trials]]
+    ) -> list[Evaluation[Trials]]:
         from audit_core.tasks.quality.evaluation import evaluate
 
         return evaluate(dataset)
 
-    def sections(self) -> list[Standing[None]]:
+    def sections(self) -> list[Standing[Trials]]:
         from audit_core.analyses.analysis import Standing
         from audit_core.tasks.quality import distributions
 

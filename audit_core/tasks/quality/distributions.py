@@ -15,11 +15,10 @@ _BINS = 20
 _QUANTILES = {"lowest_tenth": 0.1, "median": 0.5, "highest_tenth": 0.9}
 
 
-def run(study: Study, progress: Progress) -> Evidence:
+def run(study: Study[Trials], progress: Progress) -> Evidence:
     shapes, summaries = [], []
     for evaluation in study.evaluations:
-        trials = evaluation.headline
-        assert isinstance(trials, Trials)
+        trials = evaluation.detail
         values = trials.outcome / trials.count
         edges = np.histogram_bin_edges(values, _BINS)
         people = study.comparisons[evaluation.model].rates.set_index("group")["people"].to_dict()

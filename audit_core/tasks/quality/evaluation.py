@@ -10,11 +10,11 @@ from audit_core.measures.trials import Trials
 from audit_core.tasks.no_answer import with_no_answer
 
 
-def evaluate(dataset: Dataset) -> list[Evaluation[None]]:
+def evaluate(dataset: Dataset) -> list[Evaluation[Trials]]:
     return [_evaluation(dataset, name, values) for name, values in dataset.measurements.items()]
 
 
-def _evaluation(dataset: Dataset, name: str, values: Floats) -> Evaluation[None]:
+def _evaluation(dataset: Dataset, name: str, values: Floats) -> Evaluation[Trials]:
     row = np.flatnonzero(~np.isnan(values))
     known = values[row].astype(np.float64, copy=False)
     metric = UNIT_QUALITY if ((known >= 0) & (known <= 1)).all() else QUALITY
@@ -22,4 +22,4 @@ def _evaluation(dataset: Dataset, name: str, values: Floats) -> Evaluation[None]
     answered = (
         np.flatnonzero(~dataset.missing_boxes[name]) if name in dataset.missing_boxes else row
     )
-    return with_no_answer(Evaluation(name, {metric.name: trials}, None), dataset, answered)
+    return with_no_answer(Evaluation(name, {metric.name: trials}, trials), dataset, answered)
