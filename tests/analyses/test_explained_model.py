@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from audit_core import AuditConfig, AuditError, run_audit
-from audit_core.tasks.overrides import overridden
 from audit_core.tasks.running import obstacle
 from tests.audits import ANALYSES
 from tests.report.builders import PREDICTIONS, guesses
@@ -52,7 +51,6 @@ def test_the_leak_of_a_model_that_was_not_chosen_is_still_told(recognisable):
 def test_only_a_model_of_the_audit_can_be_explained():
     with pytest.raises(AuditError, match="Name one of guess"):
         run_audit(guesses({"a": 5, "b": 5}), PREDICTIONS.replace(explain="knn"))
-    assert overridden(BOTH.replace(explain="knn"), {"models": ["forest"]}).explain is None
 
 
 @pytest.mark.parametrize("rows", [36, 96, 240])

@@ -55,6 +55,7 @@ def test_an_option_on_a_recorded_configuration_gives_what_it_gives_afresh(evenfo
         ({"task": "verify", "threshold": 0.5}, {"costs": "retail"}, "threshold", 0.5),
         ({"task": "verify", "target_fmr": 0.001}, {"costs": "retail"}, "target_fmr", None),
         ({"training_weight": 0.1}, {"false_accept_cost": 7}, "negative_weight", 7),
+        ({"models": ["linear", "knn"], "explain": "knn"}, {"models": ["forest"]}, "explain", None),
         ({"training_weight": 0.1}, {"seed": 1}, "negative_weight", 0.1),
         ({"ignore": ["a", "b"]}, {"features": ["a"]}, "ignore", ["b"]),
         ({"features": ["a"]}, {"ignore": ["a"]}, "features", ["a"]),

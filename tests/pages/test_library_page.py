@@ -1,10 +1,11 @@
 """The Library page: colleagues share results, and anonymous visitors have none."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
 from audit_core.library import Author, Library
-from audit_core.report.json_result import to_json
 from audit_core.server.access import BEHIND_PROXY
 from pages._ui import host, login
 from tests.pages.provider import running_provider, sign_in, write_secrets
@@ -93,7 +94,9 @@ def test_a_colleague_follows_a_link_and_only_the_author_changes_the_result(
         with running_dashboard(file.parent) as server:
             author = sign_in(Tab(chromium, server.url), provider, "member")
             author.sees("Signed in as").settle()
-            author.upload("result", ("audit.json", to_json(latest).encode())).is_on("Summary")
+            author.upload("result", ("audit.json", json.dumps(latest.to_dict()).encode())).is_on(
+                "Summary"
+            )
             author.go("Library").page.get_by_role("textbox", name="System").fill(MARKUP)
             author.page.get_by_role("textbox", name="Version").fill("3")
             author.page.get_by_role("button", name="Save", exact=True).click()

@@ -5,7 +5,6 @@ import pytest
 
 from audit_core.config.options import with_labels
 from audit_core.dataset.examples import EXAMPLES
-from audit_core.report.json_result import to_json
 from audit_core.report.summary import summarise
 from pages._ui import evidence, sections
 from pages._ui.threshold_slider import stop_labels
@@ -20,7 +19,7 @@ def scored():
 
 
 def saved(visit):
-    return "audit.json", to_json(visit.workspace.audit).encode()
+    return "audit.json", json.dumps(visit.workspace.audit.to_dict()).encode()
 
 
 @pytest.mark.parametrize("page", RESULT_PAGES)

@@ -7,8 +7,12 @@ import pytest
 from audit_core import AuditConfig, run_audit
 from audit_core.progress import silent
 from audit_core.tasks.supervised import given_predictions
-from tests.audits import codes
+from tests.audits import audit_of, codes, finding
 from tests.tasks.tables import dataset_of, signal, trained
+
+
+def judged(label, out, role):
+    return audit_of({"label": label, "out": out}, label="label", **{role: "out"})
 
 
 def verdict(label, person=None, **columns):
@@ -42,14 +46,14 @@ def test_a_good_ranking_of_a_rare_class_is_not_near_chance_though_it_never_says_
     random = np.random.default_rng(0)
     label = (random.random(3000) < 0.03).astype(int)
     score = 0.4 / (1 + np.exp(random.normal(-1.5 * label)))
-    assert verdict(label, scores={"m": score}) is None
-    assert "50.0%" in verdict(label, predictions={"m": np.zeros(3000, dtype=int)})
+    assert "near_chance" not in codes(judged(label, score, "scores"))
+    assert "50.0%" in finding(judged(label, 0, "predictions"), "near_chance").text
 
 
 def test_scores_that_run_backwards_are_told_so():
     label = np.arange(200) % 2
     score = 1 / (1 + np.exp(np.random.default_rng(0).normal(2 * label - 1)))
-    assert "--distance" in verdict(label, scores={"m": score})
+    assert "--distance" in judged(label, score, "scores").findings[0].text
 
 
 @pytest.mark.parametrize("role", ["scores", "predictions"])

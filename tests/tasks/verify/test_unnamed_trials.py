@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from audit_core import AuditConfig, run_audit
-from audit_core.results.blocks import Table
 
 
 def test_every_output_counts_trials():
@@ -28,5 +27,5 @@ def test_every_output_counts_trials():
     counted = r"\d (?:more )?(?:people|person)|>People(?: to add| in each|<)|& People"
     assert re.findall(f".{{0,40}}(?:{counted})", "\n".join(said)) == []
     blocks = [block for section in audit.sections for block in section.evidence.blocks]
-    assert not any("people" in block.columns for block in blocks if isinstance(block, Table))
+    assert not any("people" in block.columns for block in blocks if block.block == "table")
     assert audit.to_dict()["release"]["answer"] != "yes"
