@@ -17,7 +17,8 @@ type Numbers = NDArray[Any]
 
 def narrow(codes: Ints) -> Ints:
     """NumPy sorts small integers by radix, in linear time."""
-    return codes.astype(np.min_scalar_type(int(codes.max(initial=0))), copy=False)
+    kind = np.min_scalar_type(int(codes.max(initial=0)))
+    return codes.astype(kind) if kind.itemsize < codes.itemsize else codes
 
 
 def combined(first: Ints, size: int, second: Ints) -> Ints:

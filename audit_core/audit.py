@@ -16,6 +16,7 @@ from audit_core import __version__
 from audit_core.config import AuditConfig
 from audit_core.errors import AuditError
 from audit_core.io import Source, read_table
+from audit_core.io.cells import release_unused_memory
 from audit_core.io.table import Upload
 from audit_core.parallel import spread_over
 from audit_core.progress import Progress, silent
@@ -138,6 +139,7 @@ def run_audit(
     with spread_over(scheduler):
         progress("Reading the table", 0.0)
         dataset = build_dataset(read_table(source, config), config, attachments)
+        release_unused_memory()
         return _analyse(run_study(dataset, progress), progress)
 
 

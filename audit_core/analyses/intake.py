@@ -8,6 +8,7 @@ from audit_core.analyses.balance.counts import group_counts
 from audit_core.analyses.missing_values import missing_evidence
 from audit_core.arrays import Ints
 from audit_core.config import option_name
+from audit_core.dataset.coding import first_places
 from audit_core.dataset.dataset import Dataset
 from audit_core.dataset.role_checks import columns_with_roles
 from audit_core.io.table import Note
@@ -138,10 +139,8 @@ def _rows_per_person(people_with: Ints) -> pd.DataFrame:
 
 def _unlisted(data: Dataset) -> pd.DataFrame:
     ids = data.intake.unlisted_ids[:_MOST_IDS]
-    first_row = np.full(data.people, data.row_numbers.max())
-    for side in (data.person, data.other_person):
-        if side is not None:
-            np.minimum.at(first_row, side, data.row_numbers)
+    first = np.array([first_places(person, data.people) for person, _ in data.sides])
+    first_row = data.row_numbers[np.where(first < 0, data.rows - 1, first).min(axis=0)]
     codes = pd.Index(np.asarray(data.subject_ids)).get_indexer(pd.Index(ids))
     rows = _rows_of_people(data)[codes]
     return pd.DataFrame({"subject": ids, "first_row": first_row[codes], "rows": rows})

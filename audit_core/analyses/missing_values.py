@@ -59,7 +59,7 @@ def _empty_cells(data: Dataset) -> tuple[dict[str, int], Ints]:
     by_row = np.zeros(data.rows, dtype=np.int32)
     by_column = {}
     for name, empty in unanswered_rows(data).items():
-        by_row += empty
+        by_row[empty] += 1
         by_column[name] = int(np.count_nonzero(empty))
     if data.features is not None and data.incomplete_features.any():
         totals = np.zeros(len(data.feature_names), dtype=np.intp)

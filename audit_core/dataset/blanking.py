@@ -13,6 +13,7 @@ from audit_core.dataset.coding import as_number, present, recode
 from audit_core.dataset.missing_codes import missing_codes
 from audit_core.dataset.notes import rows_note
 from audit_core.dataset.people_table import JoinedColumn
+from audit_core.io.row_numbers import RowNumbers
 from audit_core.io.table import Coded, Column, InputTable, Note, name_key
 from audit_core.results.wording import counted, listed
 
@@ -87,7 +88,7 @@ def blank_missing_codes(
 
 
 def blank_in_lists(
-    features: Floats, columns: Sequence[Column], row_numbers: Ints
+    features: Floats, columns: Sequence[Column], row_numbers: RowNumbers
 ) -> tuple[Floats, list[Note]]:
     """For the features that come from lists or embeddings, which follow the single `columns`."""
     singles = sum(column.kind == "number" for column in columns)
@@ -120,7 +121,7 @@ def _named_values(config: AuditConfig, column: Column) -> set[float | None]:
 
 
 def _note(
-    where: str, codes: Sequence[float], cells: Bools, row_numbers: Ints, column: str | None
+    where: str, codes: Sequence[float], cells: Bools, row_numbers: RowNumbers, column: str | None
 ) -> Note:
     rows = row_numbers[cells.reshape(len(row_numbers), -1).any(axis=1)]
     text = (

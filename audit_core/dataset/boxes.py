@@ -7,11 +7,12 @@ from typing import Literal
 
 import numpy as np
 
-from audit_core.arrays import Bools, Floats, Ints
+from audit_core.arrays import Bools, Floats
 from audit_core.config import AuditConfig
 from audit_core.dataset.column_names import mentions
 from audit_core.dataset.notes import rows_note
 from audit_core.errors import AuditError
+from audit_core.io.row_numbers import RowNumbers
 from audit_core.io.table import Column, InputTable, Note
 from audit_core.results.wording import counted
 
@@ -78,7 +79,7 @@ def _box_format(truth: Floats, names: Sequence[str]) -> BoxFormat:
     return "xyxy" if ordered.mean() > 0.9 or mentions(names[-1], ("2", "ymax", "max")) else "xywh"
 
 
-def _require_area(corners: Floats, box_format: BoxFormat, row_numbers: Ints) -> None:
+def _require_area(corners: Floats, box_format: BoxFormat, row_numbers: RowNumbers) -> None:
     for row in row_numbers[_area(corners) <= 0][:1]:
         raise AuditError(
             f"Read as {box_format}, the true box in row {row} has no area. Correct it, or give "

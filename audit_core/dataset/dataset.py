@@ -15,6 +15,7 @@ from audit_core.dataset.census import Census, take_census
 from audit_core.dataset.grouping import Attribute, Grouping
 from audit_core.dataset.joining.listed_pairs import PairList
 from audit_core.group import Group
+from audit_core.io.row_numbers import RowNumbers
 from audit_core.io.table import Column, FileRecord, Note
 
 
@@ -58,7 +59,7 @@ class Dataset:
 
     config: ResolvedConfig
     intake: Intake
-    row_numbers: Ints  # as users count them: 1 is the first data row
+    row_numbers: RowNumbers
 
     person: Ints  # codes from 0 to `intake.people` - 1
     ids: Sequence[str] | None  # each person's id as text; None when each row is a person

@@ -27,6 +27,7 @@ from audit_core.dataset.coding import (
     natural_key,
     present,
     recode,
+    recode_narrowly,
     renamed,
     require_value,
 )
@@ -300,7 +301,7 @@ def _trial_labels(label: Column | None, same_ids: Bools | None, config: Resolved
         )
         wanted = truth.values[same] if same != other else None
     positive = _positive(classes, rows[rows > 0], label.name, wanted)
-    genuine = recode(truth.codes, [value == positive for value in truth.values])
+    genuine = recode_narrowly(truth.codes, np.array([value == positive for value in truth.values]))
     return Labels(genuine, TRIAL_CLASSES, {}, positive, notes)
 
 

@@ -6,16 +6,18 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pyarrow as pa
 
-from audit_core.arrays import Ints
 from audit_core.dataset.coding import is_continuous, present, recode, recode_narrowly
 from audit_core.dataset.column_names import may_name_subject, names_person
 from audit_core.dataset.id_patterns import extract_ids
 from audit_core.dataset.person_clues import person_like_columns
 from audit_core.errors import AuditError
+from audit_core.io.row_numbers import RowNumbers
 from audit_core.io.table import Coded, Column, InputTable
 
 
-def code_subjects(columns: Sequence[Column], pattern: str | None, row_numbers: Ints) -> list[Coded]:
+def code_subjects(
+    columns: Sequence[Column], pattern: str | None, row_numbers: RowNumbers
+) -> list[Coded]:
     """The ids of one column, or of a trial's two, in one coding."""
     if pattern is None and len(columns) < 2:
         for column in columns:
@@ -86,7 +88,7 @@ def _repeats(column: Column) -> bool:
     return bool(np.count_nonzero(coded.codes >= 0) > np.count_nonzero(present(coded)))
 
 
-def _refuse_rounded(column: Column, row_numbers: Ints) -> None:
+def _refuse_rounded(column: Column, row_numbers: RowNumbers) -> None:
     """A spreadsheet saves a long id as `1.23457E+18`, which makes several people one."""
     if column.kind != "number" or not (column.numbers() >= 1e11).any():
         return
@@ -101,7 +103,7 @@ def _refuse_rounded(column: Column, row_numbers: Ints) -> None:
             )
 
 
-def _require_match(column: Column, side: Coded, ids: pa.Array, row_numbers: Ints) -> None:
+def _require_match(column: Column, side: Coded, ids: pa.Array, row_numbers: RowNumbers) -> None:
     if not ids.null_count:
         return
     failed = np.flatnonzero(recode(side.codes, ids.is_null().to_numpy(zero_copy_only=False), 0))

@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from audit_core.arrays import Ints
 from audit_core.config import AuditConfig
 from audit_core.errors import AuditError
 from audit_core.io import files, tidying
+from audit_core.io.cells import is_coded, release_unused_memory, whole
 from audit_core.io.column import ArrowColumn
 from audit_core.io.dataframes import frame_grid
 from audit_core.io.delimited import text_grid
@@ -24,6 +24,7 @@ from audit_core.io.files import File
 from audit_core.io.formats import name_known_layout, npz, score_lists
 from audit_core.io.grid import Grid
 from audit_core.io.number_formats import standardise_numbers
+from audit_core.io.row_numbers import RowNumbers
 from audit_core.io.sheet_sizes import check_workbook, workbook_kind
 from audit_core.io.stacking import stack
 from audit_core.io.table import ORIGIN, FileRecord, InputTable
@@ -59,7 +60,6 @@ def read_table(source: Source, config: AuditConfig) -> InputTable:
             raise AuditError(
                 "The table does not fit in this machine's memory. Audit a sample of the people."
             ) from None
-    grid.rows.flags.writeable = False
     columns = tuple(
         ArrowColumn(name, cells, grid.rows)
         for name, cells in zip(grid.names, grid.columns, strict=True)
@@ -73,8 +73,7 @@ def read_table(source: Source, config: AuditConfig) -> InputTable:
 def _stacked(grids: Sequence[Grid], config: AuditConfig) -> Grid:
     for grid in grids:
         _tidy(grid, config)
-    # Arrow would keep the memory of the cells that have been converted.
-    pa.default_memory_pool().release_unused()
+    release_unused_memory()
     if not numbers_columns(config):
         for grid in grids:
             name_known_layout(grid)
@@ -82,7 +81,7 @@ def _stacked(grids: Sequence[Grid], config: AuditConfig) -> Grid:
     return stack(list(grids))
 
 
-def _origin(grids: Sequence[Grid], rows: Ints) -> ArrowColumn | None:
+def _origin(grids: Sequence[Grid], rows: RowNumbers) -> ArrowColumn | None:
     if not grids:
         return None
     # Zeros take no memory until they are written, and a lone file's never are.
@@ -130,6 +129,9 @@ def _grid(name: str, content: bytes | Path, config: AuditConfig, unpacked: bool 
 
 
 def _tidy(grid: Grid, config: AuditConfig) -> Grid:
+    for index, cells in enumerate(grid.columns):
+        if is_coded(cells):
+            grid.columns[index] = whole(cells)  # once, now that the file's bytes are freed
     drop_footer(grid)
     tidying.drop_blank_rows(grid)
     tidying.drop_repeated_headers(grid)

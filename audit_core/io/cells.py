@@ -59,6 +59,11 @@ class Parsed:
     unreadable: Ints  # positions of the cells that are neither a number nor a word for missing
 
 
+def release_unused_memory() -> None:
+    """Arrow keeps what it has freed for its own use, where NumPy cannot have it."""
+    pa.default_memory_pool().release_unused()
+
+
 def is_number(cell: str) -> bool:
     return _LOOSE_NUMBER.fullmatch(cell) is not None
 

@@ -26,11 +26,13 @@ from audit_core.io.cells import (
     trimmed,
     whole,
 )
+from audit_core.io.row_numbers import Consecutive, RowNumbers
 from audit_core.io.table import Coded
 from audit_core.io.vectors import holds_vectors, is_list, parse_vectors
 
 Kind = Literal["number", "text", "vector"]
 _FIRST_ROWS = 1 << 19
+_LONG = 1 << 24
 
 
 class Texts(Sequence[str]):
@@ -77,7 +79,7 @@ class ArrowColumn:
 
     name: str
     cells: Cells
-    rows: Ints  # row numbers, for messages
+    rows: RowNumbers  # for messages
     known_kind: Kind | None = None
 
     @cached_property
@@ -96,23 +98,35 @@ class ArrowColumn:
         return self._coded
 
     def numbers(self) -> Floats:
+        if len(self.cells) > _LONG and self._is_integers:
+            return (
+                self._parse().numbers
+            )  # kept, they would take up to eight times the cells' memory
         return self._parsed.numbers
 
     def unreadable(self) -> Ints:
-        return self._parsed.unreadable
+        return np.empty(0, dtype=np.intp) if self._is_integers else self._parsed.unreadable
 
     def vectors(self, strict: bool = True) -> Floats:
         cells = self.cells if is_list(self.cells) else as_text(self.cells)
-        return parse_vectors(cells, self.name, self.rows, strict)
+        return parse_vectors(cells, self.name, np.asarray(self.rows), strict)
 
     def take(self, positions: Ints) -> ArrowColumn:
-        if len(positions) == len(self.rows) and (positions == np.arange(len(positions))).all():
+        everything = len(positions) == len(self.rows) and not positions[:1].any()
+        if everything and (positions[1:] > positions[:-1]).all():
             return self
         cells = self.cells.take(pa.array(positions, mask=positions < 0))
         return ArrowColumn(self.name, cells, self.rows[positions], self.kind)
 
+    @property
+    def _is_integers(self) -> bool:
+        return bool(pa.types.is_integer(self.cells.type))
+
     @cached_property
     def _parsed(self) -> Parsed:
+        return self._parse()
+
+    def _parse(self) -> Parsed:
         cells = self.cells
         if _is_numeric(cells):
             return finite(np.asarray(cells.to_numpy(zero_copy_only=False), dtype=np.float64))
@@ -166,9 +180,9 @@ class ArrowColumn:
 
 def coded_column(name: str, values: Sequence[str] | Cells, codes: Ints) -> ArrowColumn:
     """`values[codes]`, with an empty cell for -1."""
-    indices = pa.array(codes.astype(np.int32), mask=codes < 0)
+    indices = pa.array(codes.astype(np.int32, copy=False), mask=codes < 0)
     cells = pa.DictionaryArray.from_arrays(indices, pa.array(values, pa.string()))
-    return ArrowColumn(name, cells, np.arange(1, len(codes) + 1))
+    return ArrowColumn(name, cells, Consecutive(len(codes)))
 
 
 def as_text(cells: Cells) -> Cells:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from audit_core.arrays import Bools, Ints
+from audit_core.arrays import Bools
 from audit_core.errors import AuditError
 from audit_core.io import limits
 from audit_core.io.cells import Cells
+from audit_core.io.row_numbers import Consecutive, RowNumbers
 from audit_core.io.table import Note
 from audit_core.results.wording import counted
 
@@ -30,10 +31,10 @@ class Grid:
     positional: bool = False
     excluded: dict[str, int] = field(default_factory=dict)
     faults: Faults = field(default_factory=dict)  # refused unless their rows prove to be no data
-    rows: Ints = field(init=False)
+    rows: RowNumbers = field(init=False)
 
     def __post_init__(self) -> None:
-        self.rows = np.arange(1, 1 + (len(self.columns[0]) if self.columns else 0), dtype=np.int32)
+        self.rows = Consecutive(len(self.columns[0]) if self.columns else 0)
         check_size(self.source, len(self.rows), len(self.columns))
 
     def tell(self, code: str, text: str, serious: bool = False) -> None:
@@ -52,7 +53,7 @@ class Grid:
         }
         if self.positional:
             self.excluded[reason] = self.excluded.get(reason, 0) + len(dropped) - kept
-        self.rows = self.rows[~dropped] if self.positional else self.rows[:kept]
+        self.rows = self.rows[~dropped] if self.positional else Consecutive(kept)
 
     def keep_columns(self, kept: list[int]) -> None:
         self.names = [self.names[index] for index in kept]

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from audit_core.io.cells import Cells, whole
+from audit_core.io.cells import Cells, release_unused_memory, whole
 from audit_core.io.dataframes import plain_cells
 from audit_core.io.files import check_unpacked, damaged
 from audit_core.io.grid import Grid, check_size
@@ -27,14 +27,12 @@ def parquet_grid(name: str, content: bytes | Path) -> Grid:
             metadata = pq.read_metadata(stream)
             check_size(name, metadata.num_rows, metadata.num_columns)
             check(_unpacked_size(metadata))
-            table = _read(stream, metadata)
-        index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-        table = table.flatten()
-        nested = [cells for cells in table.columns if pa.types.is_nested(cells.type)]
-        check(sum(_text_bytes(chunk) for cells in nested for chunk in cells.chunks))
-        headings, waiting, rows = table.column_names, table.columns[::-1], len(table)
-        del table  # so that each column's batches are freed once they are joined
-        columns = [(heading, _joined(waiting.pop())) for heading in headings]
+            schema, parts = _read(stream, metadata)
+        index = (schema.pandas_metadata or {}).get("index_columns", [])
+        headings, rows = schema.empty_table().flatten().column_names, metadata.num_rows
+        check(sum(_text_bytes(c) for own in parts for c in own if pa.types.is_nested(c.type)))
+        parts.reverse()  # so that each column's batches are freed once they are joined
+        columns = [(heading, _joined(parts.pop())) for heading in headings]
     except MemoryError:  # Arrow's is an ArrowException too
         raise
     except pa.ArrowException, OSError, ValueError:
@@ -52,8 +50,8 @@ def parquet_grid(name: str, content: bytes | Path) -> Grid:
     )
 
 
-def _read(stream: pa.NativeFile, metadata: pq.FileMetaData) -> pa.Table:
-    """In batches, so that only the columns are ever held whole, and the file never."""
+def _read(stream: pa.NativeFile, metadata: pq.FileMetaData) -> tuple[pa.Schema, list[list[Cells]]]:
+    """In batches, so that the file is never held whole. Each column comes as its parts."""
     # Text stays coded: one long value in every row would otherwise fill the memory.
     coded = [
         column.path
@@ -63,20 +61,37 @@ def _read(stream: pa.NativeFile, metadata: pq.FileMetaData) -> pa.Table:
     file = pq.ParquetFile(
         stream, read_dictionary=coded, buffer_size=_BUFFER_BYTES, pre_buffer=False
     )
-    groups = [[group] for group in range(metadata.num_row_groups)]
-    batches = [batch for group in groups for batch in file.iter_batches(_BATCH_ROWS, group)]
-    table = pa.Table.from_batches(batches, file.schema_arrow)
-    table.validate(full=True)
-    return table
+    empty = file.schema_arrow.empty_table().flatten()
+    parts: list[list[Cells]] = [[_narrowed(cells.chunk(0))] for cells in empty.columns]
+    for group in range(metadata.num_row_groups):
+        for batch in file.iter_batches(_BATCH_ROWS, [group]):
+            batch.validate(full=True)
+            for own, cells in zip(
+                parts, pa.Table.from_batches([batch]).flatten().columns, strict=True
+            ):
+                own.append(_narrowed(whole(cells)))
+    return file.schema_arrow, parts
 
 
-def _joined(cells: Cells) -> Cells:
-    cells = plain_cells(cells)
-    if cells.nbytes < _BATCH_ROWS or pa.types.is_nested(cells.type):
+def _narrowed(cells: Cells) -> Cells:
+    """Whole numbers in as few bytes as they need: a label is usually saved in eight."""
+    if not pa.types.is_signed_integer(cells.type):
         return cells
-    cells = whole(cells)
-    pa.default_memory_pool().release_unused()
-    return cells
+    ends = pc.min_max(cells).as_py()
+    kind = np.min_scalar_type(min(ends["min"] or 0, -1 - max(ends["max"] or 0, 0)))
+    return cells.cast(pa.from_numpy_dtype(kind))
+
+
+def _joined(parts: list[Cells]) -> Cells:
+    if pa.types.is_signed_integer(parts[0].type):
+        widest = max((part.type for part in parts), key=lambda kind: kind.bit_width)
+        parts[:] = [part.cast(widest) for part in parts]
+    cells = pa.chunked_array(parts[1:] or parts)
+    parts.clear()
+    if len(cells) > _BATCH_ROWS and not pa.types.is_nested(cells.type):
+        release_unused_memory()
+        cells = whole(cells)
+    return plain_cells(cells)
 
 
 def _unpacked_size(metadata: pq.FileMetaData) -> int:

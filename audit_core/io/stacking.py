@@ -52,7 +52,7 @@ def stack(grids: list[Grid]) -> Grid:
     columns = [_joined([file.get(key) for file in files], lengths) for key in names]
     stacked = Grid("The stack of files", list(names.values()), columns, first.layout, notes)
     starts = np.cumsum([0] + [len(grid.rows) + sum(grid.excluded.values()) for grid in grids])
-    stacked.rows = np.concatenate([grid.rows + starts[i] for i, grid in enumerate(grids)])
+    stacked.rows = np.concatenate([np.add(g.rows, starts[i]) for i, g in enumerate(grids)])
     stacked.excluded = dict(sum((Counter(grid.excluded) for grid in grids), Counter[str]()))
     stacked.sheets = first.sheets
     return stacked

@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 from audit_core.arrays import Floats, Ints
 from audit_core.errors import AuditError
+from audit_core.io.row_numbers import RowNumbers
 from audit_core.results.wording import listed
 
 ORIGIN = "FILE"  # what settings call the name of a row's file
@@ -87,7 +88,7 @@ def name_key(name: str) -> str:
 @dataclass(frozen=True, eq=False)
 class InputTable:
     columns: tuple[Column, ...]
-    row_numbers: Ints  # 1 is the first data row
+    row_numbers: RowNumbers
     excluded: Mapping[str, int]  # data rows that are not in the columns, by reason
     notes: tuple[Note, ...]
     files: tuple[FileRecord, ...]

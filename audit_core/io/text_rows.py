@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
@@ -18,9 +18,11 @@ from audit_core.io.dialect import Dialect
 from audit_core.io.grid import Faults, ragged_row
 from audit_core.io.header import Row
 from audit_core.io.quoting import check_closed, count_lines
+from audit_core.parallel import parallel_map
 
 LONGEST_ROW = 4 * limits.MEGABYTE
 _LARGEST_BLOCK = 16 * LONGEST_ROW
+_PART_BYTES = 8 * LONGEST_ROW
 _CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 _MOST_SHORT_ROWS = 100  # more than any footer has
 
@@ -63,18 +65,37 @@ def filled_width(row: Row) -> int:
 def read_rows(body: Body) -> tuple[list[Cells], Faults]:
     """Every cell as text, so that none is changed before its column is understood."""
     try:
-        table = _parse(body)
+        parts = list(_parts(body))
+        read = partial(_read_part, body, in_threads=len(parts) == 1)
+        table = pa.concat_tables(parallel_map(read, parts, len(parts)))
     except pa.ArrowInvalid:
         _check_quotes(body)
         return _mend_uneven_rows(body)
     _check_quotes(body, rows=len(table))
-    coded = enumerate(table.columns)
-    return [whole(cells) if index in body.coded else cells for index, cells in coded], {}
+    return table.columns, {}
 
 
-def _parse(body: Body, on_uneven_row: Callable[[Any], str] | None = None) -> Any:
+def _parts(body: Body) -> Iterator[Any]:
+    """Arrow parses all it is given before it converts any, and so would hold the file twice."""
+    content, start, end = body.dialect.content, body.offset, body.end
+    # Only where nothing is quoted is every line break the end of a row.
+    while not body.dialect.quote and (cut := content.find(b"\n", start + _PART_BYTES, end - 1) + 1):
+        yield pa.py_buffer(content)[start:cut]
+        start = cut
+    yield pa.py_buffer(content)[start:end]
+
+
+def _read_part(body: Body, text: Any, in_threads: bool) -> Any:
+    table = _parse(body, text, in_threads)
+    for index in body.coded:  # each block has its own copy of the distinct values
+        table = table.set_column(index, str(index), whole(table.column(index)))
+    return table
+
+
+def _parse(
+    body: Body, text: Any, in_threads: bool, on_uneven_row: Callable[[Any], str] | None = None
+) -> Any:
     names = [str(index) for index in range(body.width)]
-    text = pa.py_buffer(body.dialect.content)[body.offset : body.end]
     if not text.size:
         return pa.table([pa.array([], pa.string())] * body.width, names)
     return arrow_csv.read_csv(
@@ -85,8 +106,7 @@ def _parse(body: Body, on_uneven_row: Callable[[Any], str] | None = None) -> Any
             block_size=min(
                 max(LONGEST_ROW, 1024 * body.row_bytes, text.size // 64), _LARGEST_BLOCK
             ),
-            # Arrow numbers the uneven rows only when it runs on one thread.
-            use_threads=on_uneven_row is None,
+            use_threads=in_threads,
         ),
         arrow_csv.ParseOptions(
             delimiter=body.dialect.separator,
@@ -138,7 +158,9 @@ def _mend_uneven_rows(body: Body) -> tuple[list[Cells], Faults]:
         return "error" if refusals else "skip"
 
     try:
-        columns = _parse(replace(body, coded=()), mend).columns
+        text = pa.py_buffer(body.dialect.content)[body.offset : body.end]
+        # Arrow numbers the uneven rows only when it runs on one thread.
+        columns = _parse(replace(body, coded=()), text, False, mend).columns
     except pa.ArrowInvalid:
         if refusals:
             raise refusals[0] from None

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.lib.format import MAGIC_PREFIX
 
-from audit_core.arrays import Floats, Ints
+from audit_core.arrays import Floats
 from audit_core.config import ResolvedConfig, Trait, each_file
 from audit_core.dataset.coding import first_rows, recode
 from audit_core.dataset.embedding_columns import embedding_columns
@@ -25,6 +25,7 @@ from audit_core.dataset.side_files import (
 from audit_core.errors import AuditError
 from audit_core.io import read_embeddings
 from audit_core.io.files import load
+from audit_core.io.row_numbers import RowNumbers
 from audit_core.io.table import Column, FileRecord, InputTable, Upload
 from audit_core.results.wording import counted
 
@@ -59,7 +60,7 @@ def with_embeddings(
     return replace(table, files=(*table.files, *files)), matrices
 
 
-def _require_one_row_each(names: Column, matrix: Floats, row_numbers: Ints) -> None:
+def _require_one_row_each(names: Column, matrix: Floats, row_numbers: RowNumbers) -> None:
     first = recode(names.text().codes, first_rows(names.text()))
     later = np.flatnonzero((first >= 0) & (first != np.arange(len(first))))
     same = np.isclose(matrix[later], matrix[first[later]], equal_nan=True).all(axis=1)
@@ -111,7 +112,7 @@ def _from_table(
 def _in_order(matrix: Floats, table: InputTable) -> Floats:
     rows = len(table.row_numbers)
     if table.excluded and len(matrix) == rows + sum(table.excluded.values()):
-        return matrix[table.row_numbers - 1]  # a DataFrame's blank rows have one too
+        return matrix[np.asarray(table.row_numbers) - 1]  # a DataFrame's blank rows have one too
     if len(matrix) != rows:
         raise AuditError(
             f"--embeddings has {len(matrix):,} rows and the table {rows:,}. "

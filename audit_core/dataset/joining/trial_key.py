@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from audit_core.arrays import Ints, combined
+from audit_core.arrays import Bools, Ints
+from audit_core.batches import batches_of, over_batches
 from audit_core.dataset.coding import is_continuous
 from audit_core.dataset.joining.names import find_names, name_columns, shared_share
 from audit_core.dataset.joining.unmatched import names_at, with_unmatched
@@ -34,11 +36,11 @@ def with_key(scores: InputTable, key: InputTable) -> InputTable:
     if not links and len(scores.row_numbers) == len(key.row_numbers):
         parts = {"": _all(scores)}
     found = [_score_rows(scores, part, links, key) for part in parts.values()]
-    scored = np.sum([rows >= 0 for rows in found], axis=0)
+    scored = np.sum([rows >= 0 for rows in found], axis=0, dtype=np.min_scalar_type(len(found)))
     # Files that score the same trials are models; files that share them out are one model's.
     models = dict(zip(parts, found, strict=True)) if np.mean(scored > 1) > 0.5 else {}
     whole = models or len(found) == 1
-    rows = np.max(found, axis=0) if whole else _score_rows(scores, _all(scores), links, key)
+    rows = reduce(np.maximum, found) if whole else _score_rows(scores, _all(scores), links, key)
     if rows.max() < 0:
         raise _nothing_shared(scores, key)
     table = replace(
@@ -74,7 +76,7 @@ def _parts(scores: InputTable) -> dict[str, Ints]:
         return {"": _all(scores)}
     files = scores.origin.text()
     names = model_names(files.values)
-    return {name: np.flatnonzero(files.codes == code) for code, name in enumerate(names)}
+    return {name: _all(scores)[files.codes == code] for code, name in enumerate(names)}
 
 
 def _links(scores: InputTable, key: InputTable) -> list[Link]:
@@ -101,17 +103,22 @@ def _links(scores: InputTable, key: InputTable) -> list[Link]:
 
 
 def _tell_trials_apart(links: Sequence[Link]) -> bool:
-    trials = _trial_codes([theirs.text().codes[:_SAMPLE_TRIALS] for _, theirs in links])
+    (trials,) = _trial_codes([theirs.text().codes[:_SAMPLE_TRIALS] for _, theirs in links])
     return len(pc.unique(trials)) >= _FEWEST_DISTINCT * len(trials)
 
 
-def _trial_codes(sides: Sequence[Ints]) -> Ints:
-    """One number for each row, equal where all its names' codes are."""
-    trials: Ints = np.zeros(len(sides[0]), dtype=np.int64)
-    for at, codes in enumerate(sides):
+def _trial_codes(*tables: Sequence[Ints]) -> list[Ints]:
+    """For each table, a number for each row. They are equal where all the names' codes are."""
+    trials: list[Ints] = [np.zeros(len(sides[0]), dtype=np.int64) for sides in tables]
+    for at, columns in enumerate(zip(*tables, strict=True)):
         if at > 1:  # so that the product stays within 64 bits
-            trials = pc.dictionary_encode(trials).indices.to_numpy().astype(np.int64)
-        trials = combined(trials, int(codes.max(initial=0)) + 2, codes + 1)
+            codes = pc.dictionary_encode(np.concatenate(trials)).indices.to_numpy()
+            trials = np.split(codes.astype(np.int64), np.cumsum(list(map(len, trials[:-1]))))
+        size = max(int(codes.max(initial=0)) for codes in columns) + 2
+        for own, codes in zip(trials, columns, strict=True):
+            own *= size
+            own += codes
+            own += 1
     return trials
 
 
@@ -139,24 +146,30 @@ def _score_rows(scores: InputTable, part: Ints, links: Sequence[Link], key: Inpu
 
 def _lookup(scores: InputTable, part: Ints, links: Sequence[Link]) -> Ints:
     """Both files are sorted by trial, which is several times quicker than a hash table of them."""
-    names = [find_names(ours, theirs)[part] for ours, theirs in links]
-    known = np.logical_and.reduce([own >= 0 for own in names])
+    known, scored, wanted = _shared_codes(links, part)
     if not known.any():
-        return np.full(len(links[0][1].text().codes), -1)
-    both = [
-        np.concatenate([own[known], key.text().codes])
-        for own, (_, key) in zip(names, links, strict=True)
-    ]
-    scored, wanted = np.split(_trial_codes(both), [int(np.count_nonzero(known))])
-    scored, rows = rising(scored, part[known])
+        return np.full(len(wanted), -1)
+    scored, rows = rising(scored, part, among=known)
     again = np.flatnonzero(scored[1:] == scored[:-1])
     _require_one_score(scores, rows[again + 1], rows[again])
 
     wanted, order = rising(wanted, np.arange(len(wanted), dtype=np.int32))
-    place = np.minimum(scored.searchsorted(wanted), len(scored) - 1)
     found = np.empty(len(wanted), dtype=rows.dtype)
-    found[order] = np.where(scored[place] == wanted, rows[place], -1)
+
+    def find(batch: slice) -> None:
+        first, last = scored.searchsorted(wanted[batch][[0, -1]])
+        place = (first + scored[first:last].searchsorted(wanted[batch])).clip(max=len(scored) - 1)
+        found[order[batch]] = np.where(scored[place] == wanted[batch], rows[place], -1)
+
+    list(over_batches(find, batches_of(len(wanted))))
     return found
+
+
+def _shared_codes(links: Sequence[Link], part: Ints) -> tuple[Bools, Ints, Ints]:
+    """Whether the key has each score's names; then the scores' trial codes, and the key's."""
+    names = [find_names(ours, theirs)[part] for ours, theirs in links]
+    scored, wanted = _trial_codes(names, [theirs.text().codes for _, theirs in links])
+    return np.logical_and.reduce([own >= 0 for own in names]), scored, wanted
 
 
 def _require_one_score(scores: InputTable, rows: Ints, first: Ints) -> None:
@@ -217,12 +230,13 @@ def _count_spare_scores(
     table: InputTable, scores: InputTable, links: Sequence[Link], found: Sequence[Ints]
 ) -> InputTable:
     used = np.zeros(len(scores.row_numbers) + 1, dtype=bool)
-    used[np.concatenate(found)] = True
+    for rows in found:
+        used[rows] = True
     used = used[:-1]
     if used.all():
         return table
     ours = [column for column, _ in links]
-    trial = _trial_codes([column.text().codes for column in ours])
+    (trial,) = _trial_codes([column.text().codes for column in ours])
     spare = np.flatnonzero(~flags(pc.is_in(trial, pa.array(trial[used]))))
     if not len(spare):
         return table

@@ -48,7 +48,7 @@ def _with_unanswered(lines: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
         return lines
     assert dataset.label is not None
     names, ids = np.array(dataset.classes, dtype=object), dataset.subject_ids
-    whole = lines.set_index("row").reindex(dataset.row_numbers).reset_index()
+    whole = lines.set_index("row").reindex(np.asarray(dataset.row_numbers)).reset_index()
     return whole.assign(
         subject=None if ids is None else ids[dataset.person],
         repeat=1,

@@ -7,7 +7,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from scipy.sparse import coo_array
 
 from audit_core.arrays import Ints
@@ -37,8 +36,6 @@ class AllPairs:
     def __init__(
         self, dataset: Dataset, target: float | None, limits: Limits, progress: Progress
     ) -> None:
-        # Arrow holds on to the memory of the table that was read, which is twice the features'.
-        pa.default_memory_pool().release_unused()
         config, matcher = dataset.config, build_matcher(dataset)
         self.name: str = matcher.metric
         self.units, self.direction = matcher.units, matcher.direction

@@ -51,18 +51,20 @@ def tabulate_scores(
         sizes = [flawless_size(sums.tallies) for sums in pair]
         rates = [rate_estimate(sums.tallies) for sums in pair]
         exact = np.array([(rate.value, *rate.limits()) for rate in rates])
-        for index, scores in enumerate(source.by_group(partition, progress, costs)):
+        by_group = source.by_group(partition, progress, costs)
+        for index, group in enumerate(partition.groups):
+            scores = next(by_group)
             progress("Tracing each group's errors", step / len(group_sums[FMR.name]))
             if step == 0:
                 grid = np.union1d(threshold_grid(*scores, _CURVE_POINTS), threshold)
                 edges = _histogram_edges(scores)
-            group = partition.groups[index]
             sides = [Side(scores[i], pair[i].own(index), sizes[i][index]) for i in (0, 1)]
             found = group_curves(sides[0], sides[1], grid if drawn else grid[:1], costs)
             optima += _optimum_rows(group, found, sum(side.tally.trials for side in sides))
             if drawn:
                 curves += _curve_rows(group, found, sides, exact[..., index], grid, threshold)
                 histograms += _histogram_rows(group, sides, edges)
+            del scores, sides  # before the next group's are copied out
 
     shown = source.direction.shown
     return ScoreTables(

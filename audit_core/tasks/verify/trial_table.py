@@ -45,7 +45,7 @@ class TrialTable:
         self, partition: Partition, progress: Progress, costs: CostWeights | None = None
     ) -> Iterator[tuple[Scored, Scored]]:
         genuine, impostor = self._genuine.by_group(partition), self._impostor.by_group(partition)
-        return zip(genuine, impostor, strict=True)
+        return ((own, next(impostor)) for own in genuine)  # `zip` would hold on to the last pair
 
     def target_threshold(self, target: float, progress: Progress) -> float:
         return target_threshold(self._genuine.trials.sorted, self._impostor.trials.sorted, target)
