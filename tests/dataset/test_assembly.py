@@ -118,7 +118,7 @@ def test_every_row_is_used_or_counted_under_one_reason(filled):
     kept = [row for row, cells in enumerate(filled) if all(cells[:2])]
     assert data.intake.rows_read == len(filled) == data.rows + sum(data.intake.excluded.values())
     assert data.intake.excluded.get("no subject", 0) == sum(not cells[0] for cells in filled)
-    assert data.row_numbers.tolist() == [row + 1 for row in kept]
+    assert list(data.row_numbers) == [row + 1 for row in kept]
     assert data.subject_ids[data.person].tolist() == [f"p{row // 2}" for row in kept]
     assert data.people == len({row // 2 for row in kept})
 

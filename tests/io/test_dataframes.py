@@ -86,7 +86,7 @@ def test_a_saved_index_is_no_feature_unless_an_option_names_it():
 
 def test_rows_of_a_frame_keep_their_positions():
     table = read(pd.DataFrame({"a": [1, None, 3], "b": ["x", None, "y"]}))
-    assert (table.row_numbers.tolist(), table.excluded) == ([1, 3], {"blank row": 1})
+    assert (list(table.row_numbers), table.excluded) == ([1, 3], {"blank row": 1})
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame(), pd.DataFrame({"a": []})])

@@ -93,7 +93,7 @@ def test_what_is_left_out_is_told_and_is_no_row(form):
     table = read(content)
     assert contents(table) == EXPECTED
     assert told(table) == [code]
-    assert (table.row_numbers.tolist(), table.excluded) == ([1, 2, 3, 4], {})
+    assert (list(table.row_numbers), table.excluded) == ([1, 2, 3, 4], {})
 
 
 @pytest.mark.parametrize(

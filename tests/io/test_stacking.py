@@ -20,7 +20,7 @@ def test_files_stack_by_name_whatever_their_form():
     files = uploads("id,x\na,1.5\n", "X ;ID\n2,5;b\n", parquet)
     table = read(files)
     assert contents(table) == {"id": ["a", "b", "c"], "x": [1.5, 2.5, 0.1 + 0.2]}
-    assert table.row_numbers.tolist() == [1, 2, 3]
+    assert list(table.row_numbers) == [1, 2, 3]
     assert table.files[1].sha256 == hashlib.sha256(files[1].content).hexdigest()
 
 
