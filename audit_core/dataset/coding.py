@@ -89,7 +89,7 @@ def first_places(codes: Ints, size: int) -> Ints:
     for batch in batches_of(len(codes)):
         new = np.flatnonzero(places.take(codes[batch]) < 0)[::-1] + batch.start
         places[codes[new]] = new
-        if not (unseen := unseen - np.count_nonzero(places[codes[new]] == new)):
+        if not (unseen := unseen - int(np.count_nonzero(places[codes[new]] == new))):
             break
     return places[:-1]
 

@@ -301,7 +301,9 @@ def _trial_labels(label: Column | None, same_ids: Bools | None, config: Resolved
         )
         wanted = truth.values[same] if same != other else None
     positive = _positive(classes, rows[rows > 0], label.name, wanted)
-    genuine = recode_narrowly(truth.codes, np.array([value == positive for value in truth.values]))
+    genuine = recode_narrowly(
+        truth.codes, np.array([value == positive for value in truth.values], int)
+    )
     return Labels(genuine, TRIAL_CLASSES, {}, positive, notes)
 
 

@@ -7,10 +7,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from audit_core.io.cells import Cells, is_text, sample, whole
+from audit_core.io.cells import Cells, is_text, may_be_numbers, sample, whole
 from audit_core.io.column import as_text
 from audit_core.io.grid import Grid, check_size
 from audit_core.io.vectors import is_list
+from audit_core.parallel import parallel_map
+
+_MANY_ROWS = 200_000
+_LONGEST_NAME = 100  # in bytes, on average
 
 
 def frame_grid(frame: pd.DataFrame) -> Grid:
@@ -26,6 +30,11 @@ def frame_grid(frame: pd.DataFrame) -> Grid:
     columns += frame.items()
     names = [_heading(name) for name, _ in columns]
     cells = [_series_cells(values) for _, values in columns]
+    if len(frame) >= _MANY_ROWS:
+        texts = [index for index, column in enumerate(cells) if _is_names(column)]
+        coded = parallel_map(lambda at: whole(cells[at]).dictionary_encode(), texts, len(texts))
+        for index, column in zip(texts, coded, strict=True):
+            cells[index] = column
     return Grid(source, names, cells, {"format": "DataFrame"}, positional=True)
 
 
@@ -54,6 +63,12 @@ def plain_cells(cells: Cells) -> Cells:
         return cells.cast(pa.string())
     except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         return _printed(cells.to_pylist())
+
+
+def _is_names(cells: Cells) -> bool:
+    """Such text is coded at once, as in a file, so that each later step reads each value once."""
+    short = is_text(cells) and cells.nbytes < _LONGEST_NAME * len(cells)
+    return short and not may_be_numbers(cells)
 
 
 def _widened(cells: Cells) -> Cells:

@@ -62,7 +62,7 @@ class ScoreList:
             own = of_unit.take(self.unit[batch])
             if self.other_unit is not None:
                 own *= own == of_unit.take(self.other_unit[batch])
-            return own - 1  # 0 wraps round to the highest code, which no group has
+            return np.asarray(own - 1)  # 0 wraps round to the highest code, which no group has
 
         member = by_row(group_of, len(self.unit), of_unit.dtype)
         yield from map(self.trials.take, places_by_code(member, groups))

@@ -58,8 +58,8 @@ def find_conflicts(data: Dataset, sets: Ints) -> Conflicts:
     table = shown.assign(rank=shown.index + 1).merge(labels, on="set").head(_MOST_LINES)
     table = table.assign(
         set=table["rank"],
-        first_row=data.row_numbers[table["first"]],
-        row=data.row_numbers[table["row"]],  # the first with this label
+        first_row=data.row_numbers[table["first"].to_numpy()],
+        row=data.row_numbers[table["row"].to_numpy()],  # the first with this label
         features=[_described(data, row) for row in table["first"]],
         label=[label_text(data, code) for code in table["code"]],
         share=table["rows"] / table["set_rows"],

@@ -26,6 +26,7 @@ class Matcher:
     """Similarities are cosines or negated distances; `direction` gives the user's units."""
 
     features: Floats  # one row for each row of the dataset
+    squares: Floats  # their squared lengths
     metric: Distance
     direction: Direction
     usable: Bools  # false where a capture failed: no values, or for the cosine a zero vector
@@ -81,7 +82,7 @@ def build_matcher(dataset: Dataset) -> Matcher:
     if features is None:
         raise AuditError("A matcher needs features. Give --feature or --embeddings, or --score.")
     metric = config.metric or "cosine"
-    squares = np.einsum("ij,ij->i", features, features, dtype=np.float64)
+    squares = _squares(features)
     _refuse_huge_values(dataset, squares)
 
     gappy = np.isnan(squares)
@@ -96,10 +97,12 @@ def build_matcher(dataset: Dataset) -> Matcher:
         features = _fill_with_medians(features, originals)
     if config.scale and usable.any():
         features = Standardiser.of(features[originals]).apply(features.astype(np.float64))
-    if metric == "cosine" and features is not dataset.features:
-        usable &= np.einsum("ij,ij->i", features, features, dtype=np.float64) >= _SHORTEST_SQUARE
+    if features is not dataset.features:
+        squares = _squares(features)
+    if metric == "cosine":
+        usable &= squares >= _SHORTEST_SQUARE
     direction = Direction(config.distance or metric != "cosine")
-    return Matcher(features, metric, direction, usable, filled & usable, copied & usable)
+    return Matcher(features, squares, metric, direction, usable, filled & usable, copied & usable)
 
 
 def failures_to_acquire(dataset: Dataset, failed: Bools) -> dict[str, Trials]:
@@ -109,6 +112,10 @@ def failures_to_acquire(dataset: Dataset, failed: Bools) -> dict[str, Trials]:
     rows, outcome = np.arange(dataset.rows), failed.astype(float)
     trials = Trials.of_rows(FAILURE_TO_ACQUIRE, dataset, rows, outcome, np.ones(dataset.rows))
     return {FAILURE_TO_ACQUIRE.name: trials}
+
+
+def _squares(features: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->i", features, features, dtype=np.float64))
 
 
 def _refuse_huge_values(dataset: Dataset, squares: Floats) -> None:

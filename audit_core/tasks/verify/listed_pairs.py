@@ -5,18 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from audit_core.arrays import Floats, Ints
+from audit_core.arrays import Floats, Ints, combined
 from audit_core.dataset.dataset import Dataset
 from audit_core.dataset.labels import TRIAL_CLASSES
 from audit_core.measures.metrics import FAILURE_TO_ACQUIRE
 from audit_core.measures.trials import AnyTrials, Trials
 from audit_core.parallel import parallel_map
 from audit_core.progress import Progress
+from audit_core.sorting import rising
 from audit_core.tasks.matching.capture_findings import capture_findings
 from audit_core.tasks.matching.matcher import Matcher, build_matcher, cosines
 from audit_core.tasks.verify.trial_table import TrialTable
 
 _PAIRS_A_PIECE = 1 << 16
+_CACHED_BYTES = 1 << 22
 _VALUES_AT_ONCE = 1 << 15  # so that both sides stay in the processor's cache
 
 
@@ -75,21 +77,26 @@ class ListedPairs(TrialTable):
 def _similarities(matcher: Matcher, first: Ints, second: Ints, progress: Progress) -> Floats:
     """In double precision. A cosine takes one product a pair, since the lengths are shared."""
     features = matcher.features
-    squares = np.einsum("ij,ij->i", features, features, dtype=np.float64)
+    # Fetching rows is the dear part. In this order, both sides' are mostly in the cache already.
+    block = second // max(1, _CACHED_BYTES // features[0].nbytes)
+    _, place = rising(combined(block, len(features), first), np.arange(len(first)))
+    first, second = first.take(place), second.take(place)
 
     def score(start: int) -> Floats:
         one, other = (side[start : start + _PAIRS_A_PIECE] for side in (first, second))
         if matcher.metric != "cosine":
             return matcher.exact(one, other)
         dots = np.concatenate(list(_products(features, one, other)))
-        return cosines(dots, squares[one] * squares[other]) + matcher.offset
+        return cosines(dots, matcher.squares[one] * matcher.squares[other]) + matcher.offset
 
     starts = range(0, len(first), _PAIRS_A_PIECE)
     pieces: list[Floats] = [np.empty(0)]
     for piece in parallel_map(score, starts, len(starts)):
         progress("Scoring the listed pairs", (len(pieces) - 1) / len(starts))
         pieces.append(piece)
-    return np.concatenate(pieces)
+    scores = np.empty(len(place))
+    scores[place] = np.concatenate(pieces)
+    return scores
 
 
 def _products(features: Floats, first: Ints, second: Ints) -> Iterator[Floats]:
