@@ -4,19 +4,19 @@ import numpy as np
 import pytest
 
 from audit_core import AuditError
-from tests.io.tables import contents, read, texts
+from tests.io.tables import contents, read, texts, values
 
 ROWS = 110_000
 BLOCK = 4 * 2**20
 
 
 def table(seed=0):
-    values = np.random.default_rng(seed).normal(size=(3, ROWS)).round(5).tolist()
+    numbers = np.random.default_rng(seed).normal(size=(3, ROWS)).round(5).tolist()
     return {
-        "a": values[0],
+        "a": numbers[0],
         "id": [f"p{row}" for row in range(ROWS)],
-        "b": values[1],
-        "c": values[2],
+        "b": numbers[1],
+        "c": numbers[2],
         "remark": ["all is fine"] * ROWS,
     }
 
@@ -28,6 +28,18 @@ def lines_of(columns):
     return [",".join(map(typed, row)) for row in [columns, *zip(*columns.values(), strict=True)]]
 
 
+@pytest.fixture(scope="module")
+def lines():
+    """Those of `table()`. Typing them takes longer than reading them."""
+    return tuple(lines_of(table()))
+
+
+def with_cell(lines, row, column, typed):
+    cells = dict(zip(lines[0].split(","), lines[row + 1].split(","), strict=True))
+    changed = ",".join((cells | {column: typed}).values())
+    return "\n".join([*lines[: row + 1], changed, *lines[row + 2 :]])
+
+
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 @pytest.mark.parametrize("last_breaks", [0, 1, 3])
 def test_every_cell_lands_in_its_row_and_column(ending, last_breaks):
@@ -37,43 +49,36 @@ def test_every_cell_lands_in_its_row_and_column(ending, last_breaks):
 
 
 @pytest.mark.parametrize("offset", range(-2, 3))  # on either side of a block's end, and across it
-def test_a_line_break_in_a_cell_shifts_nothing(offset):
+def test_a_line_break_in_a_cell_shifts_nothing(lines, offset):
     columns = table()
-    ends = np.cumsum([len(line) + 1 for line in lines_of(columns)[1:]])
+    ends = np.cumsum([len(line) + 1 for line in lines[1:]])
     row = int(np.searchsorted(ends, BLOCK)) + offset
-    columns["remark"][row] = '"first\nsecond"'
-    text = "\n".join(lines_of(columns))
+    text = with_cell(lines, row, "remark", '"first\nsecond"')
     columns["remark"][row] = "first\nsecond"
     assert contents(read(text)) == columns
 
 
-def test_an_open_quotation_mark_hides_no_rows():
-    columns = table()
-    columns["remark"][201] = '"open'
+def test_an_open_quotation_mark_hides_no_rows(lines):
     with pytest.raises(AuditError, match="quotation mark in row 202"):
-        read("\n".join(lines_of(columns)))
+        read(with_cell(lines, 201, "remark", '"open'))
 
 
 @pytest.mark.parametrize("stray", ["\r", "\n\n", "\n,,,,\n", ",\n"])
-def test_an_odd_line_ending_loses_no_row(stray):
+def test_an_odd_line_ending_loses_no_row(lines, stray):
     columns = table()
-    lines = lines_of(columns)
     assert contents(read("\n".join(lines[:300]) + stray + "\n".join(lines[300:]))) == columns
 
 
-def test_a_word_among_the_numbers_is_an_empty_cell():
+def test_a_word_among_the_numbers_is_an_empty_cell(lines):
     columns = table()
-    columns["a"][350] = "failed"
-    text = "\n".join(lines_of(columns))
+    text = with_cell(lines, 350, "a", "failed")
     columns["a"][350] = None
     assert contents(read(text)) == columns
 
 
-def test_a_long_row_is_named_by_its_line_in_the_whole_file():
-    lines = lines_of(table())
-    lines[300] += ",spare"
+def test_a_long_row_is_named_by_its_line_in_the_whole_file(lines):
     with pytest.raises(AuditError, match="301"):
-        read("\n".join(lines))
+        read(with_cell(lines, 299, "remark", "all is fine,spare"))
 
 
 @pytest.mark.parametrize("mark", ".,")
@@ -86,11 +91,12 @@ def test_a_large_file_reads_as_a_small_one_does(mark, last, value):
     table = read("\n".join(["id;site;x;y", *lines, f"{ROWS};EU;;{last}"]).replace(".", mark))
     assert texts(table.columns[0])[:2] == ["000", "001"]
     assert texts(table.columns[1])[0] == "NA"
-    assert contents(table)["x"] == [1.234] * ROWS + [None]
-    assert contents(table)["y"] == [row + 0.0625 for row in range(ROWS)] + [value]
+    assert values(table.find("x", "")) == [1.234] * ROWS + [None]
+    assert values(table.find("y", "")) == [row + 0.0625 for row in range(ROWS)] + [value]
 
 
 @pytest.mark.parametrize(("mark", "typed", "value"), [(",", "1.234", 1234), (".", "1,5", 1.5)])
 def test_the_other_mark_far_down_is_read_as_in_a_small_file(mark, typed, value):
     lines = [f"p{row};a;b;{row}{mark}0625" for row in range(ROWS)]
-    assert contents(read("\n".join(["id;a;b;x", *lines, f"q;a;b;{typed}"])))["x"][-1] == value
+    table = read("\n".join(["id;a;b;x", *lines, f"q;a;b;{typed}"]))
+    assert table.find("x", "").numbers()[-1] == value
