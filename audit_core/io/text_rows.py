@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
@@ -23,7 +23,6 @@ from audit_core.parallel import parallel_map
 LONGEST_ROW = 4 * limits.MEGABYTE
 _LARGEST_BLOCK = 16 * LONGEST_ROW
 _PART_BYTES = 8 * LONGEST_ROW
-_CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 _MOST_SHORT_ROWS = 100  # more than any footer has
 
 
@@ -78,8 +77,10 @@ def read_rows(body: Body) -> tuple[list[Cells], Faults]:
 def _parts(body: Body) -> Iterator[Any]:
     """Arrow parses all it is given before it converts any, and so would hold the file twice."""
     content, start, end = body.dialect.content, body.offset, body.end
+    pairs = round((end - start) / (2 * _PART_BYTES))  # an even number keeps two cores busy
+    size = (end - start) // max(2 * pairs, 1)
     # Only where nothing is quoted is every line break the end of a row.
-    while not body.dialect.quote and (cut := content.find(b"\n", start + _PART_BYTES, end - 1) + 1):
+    while not body.dialect.quote and (cut := content.find(b"\n", start + size, end - 1) + 1):
         yield pa.py_buffer(content)[start:cut]
         start = cut
     yield pa.py_buffer(content)[start:end]
@@ -87,8 +88,11 @@ def _parts(body: Body) -> Iterator[Any]:
 
 def _read_part(body: Body, text: Any, in_threads: bool) -> Any:
     table = _parse(body, text, in_threads)
-    for index in body.coded:  # each block has its own copy of the distinct values
-        table = table.set_column(index, str(index), whole(table.column(index)))
+    # Arrow's parser can code them too, but it starts afresh in each block, at twice the cost.
+    texts = [table.column(index) for index in body.coded]
+    coded = parallel_map(lambda cells: whole(cells.dictionary_encode()), texts, len(texts))
+    for index, cells in zip(body.coded, coded, strict=True):
+        table = table.set_column(index, str(index), cells)
     return table
 
 
@@ -117,7 +121,6 @@ def _parse(
             invalid_row_handler=on_uneven_row,
         ),
         arrow_csv.ConvertOptions(
-            column_types={names[index]: _CODED_TEXT for index in body.coded},
             default_column_type=pa.string(),
             null_values=[""],
             strings_can_be_null=True,
@@ -160,7 +163,7 @@ def _mend_uneven_rows(body: Body) -> tuple[list[Cells], Faults]:
     try:
         text = pa.py_buffer(body.dialect.content)[body.offset : body.end]
         # Arrow numbers the uneven rows only when it runs on one thread.
-        columns = _parse(replace(body, coded=()), text, False, mend).columns
+        columns = _parse(body, text, False, mend).columns
     except pa.ArrowInvalid:
         if refusals:
             raise refusals[0] from None
