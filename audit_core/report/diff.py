@@ -179,7 +179,15 @@ def _setting_findings(old: Result, new: Result, settings: pd.DataFrame) -> Itera
 
 def _blocks(tables: dict[str, pd.DataFrame]) -> Iterator[Block]:
     if len(tables["diff_verdicts"]):
-        yield Table(title="Verdicts that changed", table="diff_verdicts", folded=False)
+        # With the model in its title, the table fits a terminal without breaking its words.
+        names = tables["diff_verdicts"].columns.drop("model")
+        yield Table(
+            title="Verdicts that changed",
+            table="diff_verdicts",
+            split=("model",),
+            columns=dict.fromkeys(names, "text"),
+            folded=False,
+        )
     for name in dict.fromkeys(tables["diff"]["metric"]):
         metric = METRICS[name]
         view: dict[str, Any] = {"table": "diff", "where": {"metric": (name,)}}
