@@ -256,14 +256,21 @@ def _alike(result: Result, found: Sequence[Clearance]) -> Check:
 
 def _proved(leads: Sequence[Row], result: Result) -> str:
     """`leads` has the gap to tell for each model and attribute."""
-    subject = "it is"
+    subject = "the model is"
     if result.tables["rates"]["model"].nunique() > 1:
         models = list(dict.fromkeys(row["model"] for row in leads))
         subject = f"{len(models)} of them are" if models[1:] else f"the model {models[0]} is"
     # Predictions that run high for one group are not worse than those that run low for another.
     how = "differently" if any(METRICS[r["metric"]].kind == "signed" for r in leads) else "worse"
-    whom = listed(list(dict.fromkeys(map(worse_side, leads))), _MOST_NAMED)
+    whom = listed(list(dict.fromkeys(map(_whom, leads))), _MOST_NAMED)
     return f"{subject} proved to work {how} for {whom}"
+
+
+def _whom(gap: Row) -> str:
+    """Beside a favoured group, the gap is proved for the rest together and not for each of them."""
+    if gap["favoured"] and not gap["against"]:
+        return f"the rest than for {mention(gap)} ({attribute_of(gap)})"
+    return worse_side(gap)
 
 
 def _still_open(unsettled: Sequence[Clearance]) -> str:

@@ -35,7 +35,7 @@ def matcher_audit(false_matches, people=2000, **settings):
             {"a": 10, "b": 60},
             200,
             {},
-            "Not on this evidence: it is proved to work worse for group b (site).",
+            "Not on this evidence: the model is proved to work worse for group b (site).",
         ),
         (
             {"a": 2, "b": 2},
