@@ -6,6 +6,7 @@ import pytest
 from audit_core import AuditConfig, AuditError, run_audit
 from audit_core.cli import main
 from tests.cluster import cluster, free_address
+from tests.pages.visits import Visit
 from tests.tasks.matching.builders import faces, holding
 
 FACES = faces(500, 4, noise=(0.7, 0.9))
@@ -82,3 +83,12 @@ def test_a_killed_worker_changes_nothing_unless_it_is_the_last(two_workers, litt
 def test_an_unreachable_scheduler_is_one_clear_error(address, cases, capsys):
     assert main(["audit", str(cases / "three_people.csv"), "--scheduler", address()]) == 2
     assert "No Dask scheduler answers" in capsys.readouterr().err
+
+
+def test_the_dashboard_uses_the_scheduler_that_its_server_was_given(two_workers, monkeypatch):
+    monkeypatch.setenv("EVENFOLD_SCHEDULER", two_workers.address)
+    before = sum(pieces_done(two_workers).values())
+    visit = Visit().press("Run iris-brazil").go("summary")
+    assert sum(pieces_done(two_workers).values()) >= before + 5  # a fit for each fold
+    assert "preta" in visit.words
+    assert two_workers.address not in visit.words + visit.go("data").words

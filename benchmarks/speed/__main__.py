@@ -13,6 +13,8 @@ from benchmarks.speed import cluster, dashboard, load, memory, shapes, targets
 PARTS = {
     "peers": targets.run,
     "tasks": shapes.tasks,
+    "options": shapes.options,
+    "outputs": shapes.outputs,
     "analyses": shapes.analyses,
     "largest": shapes.largest,
     "dashboard": dashboard.run,

@@ -41,12 +41,12 @@ class CommandLine:
 
     @staticmethod
     def audits(cases, seed, folder):
-        return [measure_command(*_command(task, shape, seed, folder)) for task, shape in cases]
+        return [measure_command(*audit_command(task, shape, seed, folder)) for task, shape in cases]
 
     @staticmethod
     def analyses(pages, shape, seed, folder):
         """Each with the audit that it rests on."""
-        command, found = _command("classify", shape, seed, folder, device=True), []
+        command, found = audit_command("classify", shape, seed, folder, device=True), []
         for name in pages:
             measured = measure_command(*command, "--analysis", name, once=True)
             sections = json.loads((folder / "audit.json").read_text())["sections"]
@@ -107,7 +107,7 @@ def audit_in(tab, task, shape, seed, folder, device=False):
     return reading + tab.seconds_to_audit()
 
 
-def _command(task, shape, seed, folder, device=False):
+def audit_command(task, shape, seed, folder, device=False):
     path, settings = folder / "table.csv", folder / "audit.toml"
     settings.write_text(tomli_w.dumps(apart(write_csv, task, shape, seed, path, device)))
     return EVENFOLD, "audit", path, "--config", settings, "--json", folder / "audit.json"

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from benchmarks.speed.options import OPTIONS
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -43,6 +45,10 @@ def suits(task, shape):
 
 def table(task, shape, seed, device=False):
     """The table, and the `AuditConfig` fields for this task. `device` adds a spare column."""
+    if task in OPTIONS:
+        frame, roles = table("dataset", shape, seed, device)
+        columns, settings = OPTIONS[task](frame, np.random.default_rng(seed + 1))
+        return frame.assign(**columns), roles | settings
     rng = np.random.default_rng(seed)
     people = shape.rows // shape.rows_a_person
     person = rng.permutation(np.arange(shape.rows) % people)

@@ -2,9 +2,10 @@
 
 from benchmarks.markdown import heading, row
 from benchmarks.speed import work
-from benchmarks.speed.doors import DOORS
+from benchmarks.speed.doors import DOORS, audit_command
 from benchmarks.speed.inputs import AWKWARD, TASKS, Shape, sizes_of, suits
-from benchmarks.speed.timing import apart, measure
+from benchmarks.speed.options import OPTIONS
+from benchmarks.speed.timing import EVENFOLD, apart, measure, measure_command
 
 _COLUMNS = "Through", "Small", "Large", "Ten times", "Growth", *AWKWARD
 
@@ -19,6 +20,36 @@ def tasks(seed, folder):
         for door in DOORS:
             found = dict(zip(cases, door.audits(cases, seed, folder), strict=True))
             _row(task, door, [found.get((task, shape)) for shape in shapes])
+
+
+def options(seed, folder):
+    heading("Options", "Option", *_COLUMNS[:5])
+    sizes = sizes_of("predictions")
+    cases = [(name, shape) for shape in sizes for name in OPTIONS]
+    for door in DOORS:
+        found = dict(zip(cases, door.audits(cases, seed, folder), strict=True))
+        for name in OPTIONS:
+            _row(name, door, [found[name, shape] for shape in sizes])
+
+
+def outputs(seed, folder):
+    heading("Outputs, each with its audit of two models", "Command", "Small", "Large", "Ten times")
+    library, saved = ("--library", f"sqlite:///{folder}/library.db"), folder / "audit.json"
+    found = {}
+    for shape in sizes_of("predictions"):
+        audit = audit_command("two models", shape, seed, folder)
+        for name, command in {
+            "`--json` alone": audit,
+            "`--brief`": (*audit, "--brief", folder / "brief.html"),
+            "`--html`": (*audit, "--html", folder / "report.html"),
+            "`--xlsx`": (*audit, "--xlsx", folder / "tables.xlsx"),
+            "`--save`": (*audit, "--save", "system", *library),
+            "`history`, no audit": (EVENFOLD, "history", *library),
+            "`diff`, no audit": (EVENFOLD, "diff", saved, saved),
+        }.items():
+            found.setdefault(name, []).append(measure_command(*command, once=True))
+    for name, own in found.items():
+        row(name, *own)
 
 
 def analyses(seed, folder):
