@@ -1,7 +1,8 @@
 """How many impostor trials each two units had. A unit is one person in one cell."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
@@ -18,7 +19,7 @@ class CellSums(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Meetings:
     pairs: csr_array  # units × units, with nothing under the diagonal
-    _sums: dict[bytes, CellSums] = field(default_factory=dict, init=False)
+    _sums: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @classmethod
     def of_trials(cls, one: Ints, other: Ints, units: int) -> Self:
@@ -41,11 +42,15 @@ class Meetings:
         return cls(csr_array((entries.data.astype(float), places), entries.shape))
 
     def by_cell(self, cell: Ints) -> CellSums:
-        """There are millions of pairs, so this is done once for every partition and threshold."""
-        key = cell.astype(np.intp).tobytes()
+        return self.once(CellSums, cell, lambda: _summed(self.pairs, cell))
+
+    def once[Sums](self, what: Hashable, cell: Ints, work: Callable[[], Sums]) -> Sums:
+        """There are millions of pairs, so what is summed from them serves every threshold."""
+        key = what, cell.astype(np.intp).tobytes()
         if key not in self._sums:
-            self._sums[key] = _summed(self.pairs, cell)
-        return self._sums[key]
+            self._sums[key] = work()
+        found: Sums = self._sums[key]
+        return found
 
 
 def _summed(pairs: csr_array, cell: Ints) -> CellSums:
