@@ -5,11 +5,13 @@ import shutil
 import time
 from contextlib import contextmanager
 
+import tomli_w
 from playwright.sync_api import sync_playwright
 
 from tests.pages.tabs import Tab
 
 PATIENCE_MS = 600_000
+PAGES = ("Balance", "Validation", "Errors", "Causes", "Report", "Data", "Summary", "Threshold")
 _COUNT_RUNS = """window.finishedRuns = 0;
 new MutationObserver(changes => {
   window.finishedRuns += changes.filter(change => change.oldValue !== "notRunning").length;
@@ -81,6 +83,11 @@ class TimedTab(Tab):
         self.page.wait_for_function(_ANSWERED, arg=f".st-key-section-{name}")
         self.page.wait_for_function(_DRAWN, arg=[title, -1])
         return time.perf_counter() - start
+
+    def load_settings(self, fields):
+        self.page.get_by_text("Load settings from a TOML file").click()
+        settings = "audit.toml", tomli_w.dumps(fields).encode()
+        return self.upload("toml", settings).sees("Set here").settle()
 
     def _note(self, message):
         self.largest_message = max(self.largest_message, len(message))

@@ -4,22 +4,58 @@ import time
 from statistics import mean, median
 
 from benchmarks.markdown import heading, row
-from benchmarks.speed.browser import PATIENCE_MS, TimedTab, chromium
+from benchmarks.speed.browser import PAGES, PATIENCE_MS, TimedTab, chromium
+from benchmarks.speed.doors import audit_in
 from benchmarks.speed.inputs import Shape, write_csv
 from benchmarks.speed.timing import MemoryWatch, apart
 from tests.pages.server import running_dashboard
 
 USERS, VISITS = 10, 50
 _SHAPE = Shape(50_000)
+_LONG_AUDIT = {"repeats": 20, "analyses": ["all"]}
+_ROUNDS, _MOST_SLOWDOWN = 5, 2
 _MOST_GROWTH = 1.05  # of the last ten visits over the ten before
 
 
 def run(seed, folder):
+    beside_two_audits(seed, folder)
     path = folder / "table.csv"
     apart(write_csv, "classify", _SHAPE, seed, path)
     with chromium() as browser:
         together(browser, path, folder)
         in_a_row(browser, path, folder)
+
+
+def beside_two_audits(seed, folder):
+    """Every page, on an idle server and while two other users train and analyse."""
+    with running_dashboard(folder) as server, chromium() as browser:
+        reader = TimedTab(browser, server.url)
+        audit_in(reader, "classify", _SHAPE, seed, folder)
+        idle = {page: [] for page in PAGES}
+        for page in PAGES * (1 + _ROUNDS):
+            idle[page].append(reader.seconds_to_open(page))
+        path, busy, waiting = folder / "table.csv", {page: [] for page in PAGES}, [*PAGES * _ROUNDS]
+        roles = apart(write_csv, "classify", _SHAPE, seed, path)
+        users = [TimedTab(browser, server.url) for _ in range(2)]
+        while waiting:
+            for user in users:
+                user.restart().seconds_to_read(path)
+                user.load_settings(roles | _LONG_AUDIT)
+            for user in users:
+                user.press("Run audit")
+            while waiting:
+                seconds = reader.seconds_to_open(waiting[0])
+                assert not any(map(_has_failed, users))
+                if any(map(_has_findings, users)):  # so that time does not count
+                    reader.seconds_to_open(PAGES[PAGES.index(waiting[0]) - 1])
+                    break
+                busy[waiting.pop(0)].append(seconds)
+    heading("While two other users' audits run", "Open", "Idle", "Meanwhile", "Slow-down", "Target")
+    for page in PAGES:
+        before, meanwhile = median(idle[page][1:]), median(busy[page])
+        met = "met" if meanwhile <= _MOST_SLOWDOWN * before else "MISSED"
+        times = f"{before:.2f} s", f"{meanwhile:.2f} s", f"{meanwhile / before:.1f}×"
+        row(page, *times, f"at most twice: {met}")
 
 
 def together(browser, path, folder):
