@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -108,17 +109,23 @@ def chart(
     focus: Focus = _NO_FOCUS,
 ) -> None:
     style = workspace.audit_memo.get("group style", lambda: GroupStyle.of(audit))
-    style = style.naming(focus.groups)
-    plot = lay_out(block, frame, style, _READABLE)
-    if plot.omission:
+    style, dark = style.naming(focus.groups), st.context.theme.type == "dark"
+
+    def drawn(room: Room) -> tuple[str, go.Figure]:
+        def draw_now() -> tuple[str, go.Figure]:
+            plot = lay_out(block, frame, style, room)
+            return plot.omission, to_plotly(replace(plot, omission=""), dark)
+
+        return workspace.audit_memo.latest((key, room), (frame, block, focus, dark), draw_now)
+
+    omission, figure = drawn(_READABLE)
+    if omission:
         with st.container(horizontal=True, vertical_alignment="center"):
             if st.toggle("Draw the rest", key=f"rest-{key}", help=_REST_HELP):
-                plot = lay_out(block, frame, style, _CROWDED)
-            if plot.omission:
-                text.paragraph(plot.omission, "caption")
-        plot = replace(plot, omission="")
-    drawn = to_plotly(plot, dark=st.context.theme.type == "dark")
-    st.plotly_chart(drawn, theme=None, config=PLOTLY_CONFIG, key=f"chart-{key}", alt=block.title)
+                omission, figure = drawn(_CROWDED)
+            if omission:
+                text.paragraph(omission, "caption")
+    st.plotly_chart(figure, theme=None, config=PLOTLY_CONFIG, key=f"chart-{key}", alt=block.title)
 
 
 def fold(block: Table, key: str) -> DeltaGenerator | None:
