@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from audit_core.arrays import Floats
-from audit_core.batches import by_row
+from audit_core.batches import BATCH_ROWS, by_row
 from audit_core.config import AuditConfig
 from audit_core.errors import AuditError
 from audit_core.io.cells import (
@@ -154,7 +154,8 @@ def _fractions(cells: Cells, mark: str) -> Floats | None:
 
     if holds_any(cells, f"%{_OTHER[mark]}".encode()):
         return None
-    numbers = by_row(read, len(cells), np.float64)
+    # A wide table's columns are one batch each, and are not copied.
+    numbers = by_row(read, len(cells), np.float64) if len(cells) > BATCH_ROWS else read(slice(None))
     return None if np.isinf(numbers).any() else numbers
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from audit_core.arrays import Bools, Floats
 
-_BLOCK_VALUES = 262_144  # summed at a time, so that no large table is copied in double precision
+_BLOCK_VALUES = 32_768  # summed at a time in double precision, which stay in the processor's cache
+_FIRST_ROWS = 100
 _ROUNDING = 1e-12
 
 
@@ -19,11 +20,15 @@ class Standardiser:
     def of(cls, values: Floats) -> Standardiser:
         """Missing values are passed over."""
         # Sums about an observed value lose no digits, and are exactly zero for a constant column.
-        origin = np.fmin.reduce(values).astype(np.float64)
+        origin = np.fmin.reduce(values[:_FIRST_ROWS]).astype(np.float64)
+        if np.isnan(origin).any():
+            origin = np.fmin.reduce(values).astype(np.float64)
         known = np.full(len(origin), len(values))
         total, squares = np.zeros((2, len(origin)))
         with np.errstate(over="ignore", invalid="ignore"):
-            for block in np.array_split(values, 1 + values.size // _BLOCK_VALUES):
+            for block in np.array_split(
+                values, 1 + min(values.size // _BLOCK_VALUES, len(values) // 16)
+            ):
                 shifted = block - origin
                 sums = shifted.sum(axis=0)
                 if np.isnan(sums).any():

@@ -143,8 +143,7 @@ def _fit(
     # Each row brings its features and, in every step of the fit, a logit for each class.
     large = len(train) * max(width, classes) >= SINGLE_PRECISION_VALUES
     single = model in ("linear", "pocket") and classes and scale and large
-    preparation = prepare(dataset, train, scale, columns)
-    x = preparation.apply(train, np.float32 if single else np.float64)
+    preparation, x = prepare(dataset, train, scale, columns, np.float32 if single else np.float64)
 
     if model == "knn":
         if weights is not None:

@@ -22,15 +22,27 @@ class Preparation:
         values = self.features.take(rows, axis=0)
         if self.columns is not None:
             values = values.take(self.columns, axis=1)
-        values = values.astype(np.promote_types(values.dtype, dtype), copy=False)
         if self.fill is not None:
+            values = values.astype(np.promote_types(values.dtype, dtype), copy=False)
             np.copyto(values, self.fill, where=np.isnan(values))
+        return self.scaled(values, dtype)
+
+    def scaled(self, values: Floats, dtype: DTypeLike) -> Floats:
+        """Of rows with no gap, which it may overwrite."""
+        values = values.astype(np.promote_types(values.dtype, dtype), copy=False)
         if self.standardiser is not None:
             values = self.standardiser.apply(values)
         return values.astype(dtype, copy=False)
 
 
-def prepare(dataset: Dataset, train: Ints, scale: bool, columns: Ints | None = None) -> Preparation:
+def prepare(
+    dataset: Dataset,
+    train: Ints,
+    scale: bool,
+    columns: Ints | None = None,
+    dtype: DTypeLike = np.float64,
+) -> tuple[Preparation, Floats]:
+    """With the training rows, prepared."""
     features = dataset.features
     assert features is not None
     used = np.arange(features.shape[1]) if columns is None else columns
@@ -41,8 +53,11 @@ def prepare(dataset: Dataset, train: Ints, scale: bool, columns: Ints | None = N
         fill[gaps] = [_median(features[train, column]) for column in used[gaps]]
     imputing = Preparation(features, columns, fill)
     if not scale:
-        return imputing
-    return replace(imputing, standardiser=Standardiser.of(imputing.apply(train, features.dtype)))
+        return imputing, imputing.apply(train, dtype)
+    values = imputing.apply(train, features.dtype)
+    found = replace(imputing, standardiser=Standardiser.of(values))
+    # Medians are held in double precision, which the rows in hand may have lost.
+    return found, found.scaled(values, dtype) if fill is None else found.apply(train, dtype)
 
 
 def _median(values: Floats) -> float:

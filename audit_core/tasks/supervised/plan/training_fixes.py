@@ -85,7 +85,7 @@ def proxies(dataset: Dataset, partition: Partition, rows: Ints) -> Ints:
     features = labelled_features(dataset)[0]
     member = partition.of_cell[dataset.cell[rows]]
     sums = np.zeros((len(partition.groups), features.shape[1]))
-    standardised = prepare(dataset, rows, scale=True)
+    standardised, _ = prepare(dataset, rows, scale=True)
     for block in np.array_split(np.arange(len(rows)), len(rows) * features.shape[1] // 10**6 + 1):
         by_group = pd.DataFrame(standardised.apply(rows[block])).groupby(member[block]).sum()
         sums[by_group.index] += by_group.to_numpy()
