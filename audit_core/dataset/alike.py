@@ -38,15 +38,18 @@ def people_alike(person: Ints | None, columns: Sequence[Ints], sizes: Sequence[i
         codes, copies = counted_kinds(columns, sizes)
         return Alike(np.arange(len(copies)), codes, np.ones_like(copies), copies)
     kind, kinds = _kinds(columns, sizes), prod(sizes)
-    used = np.arange(min(kinds, len(kind)))
+    used: Ints = np.arange(min(kinds, len(kind)))
     if kinds > len(kind):  # so that a person and a kind fit in one integer
-        kind, used = pd.factorize(kind)
+        kind, used = pd.factorize(kind.astype(np.int64))
     parts, earlier = [], 0
     for own in _by_people(person):
         who, own_kind, rows, copies = _merged(*counted_pairs(person[own], len(used), kind[own]))
         parts.append((who + earlier, own_kind, rows, copies))
         earlier += len(copies)
     who, kind, rows, copies = map(np.concatenate, zip(*parts, strict=True))
+    if len(parts) > 1:
+        del parts
+        who, kind, rows, copies = _merged(who, kind, rows, copies)
     return Alike(who, np.unravel_index(used[kind], sizes), rows, copies)
 
 
@@ -69,7 +72,7 @@ def _by_people(person: Ints) -> Iterator[Ints | slice]:
         yield np.flatnonzero((person >= first) & (person < first + step))
 
 
-def _merged(person: Ints, kind: Ints, rows: Ints) -> _Entries:
+def _merged(person: Ints, kind: Ints, rows: Ints, copies: Ints | None = None) -> _Entries:
     """Of entries in order of person, and then of kind."""
     starts = np.flatnonzero(np.diff(person, prepend=-1))
     lengths = np.diff(starts, append=len(person))
@@ -87,5 +90,8 @@ def _merged(person: Ints, kind: Ints, rows: Ints) -> _Entries:
     example = np.zeros(patterns, dtype=np.intp)
     example[pattern] = np.arange(len(pattern))
     stands = example[pattern] == np.arange(len(pattern))
-    kept, copies = stands.repeat(lengths), np.bincount(pattern)[pattern[stands]]
+    kept, copies = (
+        stands.repeat(lengths),
+        np.bincount(pattern, copies)[pattern[stands]].astype(np.intp),
+    )
     return np.arange(len(copies)).repeat(lengths[stands]), kind[kept], rows[kept], copies

@@ -9,7 +9,7 @@ from audit_core.arrays import Ints, combined, narrow
 from audit_core.batches import looked_up
 from audit_core.config import AuditConfig
 from audit_core.dataset.coding import categories, open_end, present, require_value
-from audit_core.dataset.grouping import Attribute, Grouping, group_rows
+from audit_core.dataset.grouping import Attribute, Grouping, group_rows_narrowly
 from audit_core.dataset.groups import attribute_of, band_names, default_edges
 from audit_core.dataset.notes import spelling_notes
 from audit_core.dataset.people_table import JoinedColumn
@@ -90,7 +90,9 @@ def demographics_of(
         if a.name in config.reference
     }
     other_cell = None if sides is None else cells[1]
-    return Demographics(attributes, grouping, cells[0], other_cell, bins, reference, notes)
+    # Only tables of trials and of predictions are long enough to be worth narrow codes.
+    cell = cells[0] if sides or config.predictions or config.scores else cells[0].astype(np.intp)
+    return Demographics(attributes, grouping, cell, other_cell, bins, reference, notes)
 
 
 def _cells(
@@ -98,11 +100,11 @@ def _cells(
 ) -> tuple[Grouping, Sequence[Ints]]:
     """Each side's cells. The attributes in `of_people` are coded by person, not by row."""
     if len(of_people) == len(attributes):
-        grouping, cell = group_rows(attributes, max(int(side.max()) for side in ids) + 1)
-        return grouping, [looked_up(narrow(cell) if len(ids) > 1 else cell, side) for side in ids]
-    everyone = np.concatenate(ids)
+        grouping, cell = group_rows_narrowly(attributes, max(int(side.max()) for side in ids) + 1)
+        return grouping, [looked_up(cell, side) for side in ids]
+    everyone = np.concatenate(ids) if len(ids) > 1 else ids[0]
     by_row = [replace(a, codes=a.codes[everyone]) if a.name in of_people else a for a in attributes]
-    grouping, cell = group_rows(by_row, len(everyone))
+    grouping, cell = group_rows_narrowly(by_row, len(everyone))
     return grouping, np.split(cell, len(ids))
 
 

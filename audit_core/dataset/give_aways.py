@@ -137,7 +137,7 @@ def _determines_class(values: Floats, label: Numbers, person: Ints) -> bool:
     commonest = np.bincount(label).argmax()
     others = label != commonest
     # Evidence is counted in people: with few of them, some feature parts the classes by chance.
-    evidence = len(np.unique(person[others] * (label.max() + 1) + label[others]))
+    evidence = len(np.unique(person[others] * (int(label.max()) + 1) + label[others]))
     low = np.fmin.reduce(values, initial=np.inf)
     if not evidence or not np.isfinite(low):
         return False

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 
-from audit_core.arrays import Bools, Ints, combined
+from audit_core.arrays import Bools, Ints, combined, narrow
+from audit_core.batches import by_row, counted_keys
 from audit_core.group import EVERYONE, Group
 
 
@@ -53,15 +53,21 @@ class Grouping:
 
 def group_rows(attributes: Sequence[Attribute], rows: int) -> tuple[Grouping, Ints]:
     """The grouping that the attributes define, and each row's cell in it."""
-    cell = _renumbered(attributes[0].codes) if attributes else np.zeros(rows, dtype=np.intp)
-    for attribute in attributes[1:]:
-        cell = _renumbered(combined(cell, len(attribute.values), attribute.codes))
-    example_row = np.zeros(int(cell.max(initial=0)) + 1, dtype=np.intp)
-    example_row[cell] = np.arange(rows)
+    grouping, cell = group_rows_narrowly(attributes, rows)
+    return grouping, cell.astype(np.intp)
 
-    partitions = [Partition((), (EVERYONE,), np.zeros(len(example_row), dtype=np.intp))]
+
+def group_rows_narrowly(attributes: Sequence[Attribute], rows: int) -> tuple[Grouping, Ints]:
+    """As `group_rows`, in as few bytes as will do."""
+    cell: Ints = np.zeros(rows, dtype=np.uint8)
+    codes_of_cell = np.zeros((1, 0), dtype=np.intp)  # cells × attributes
+    for attribute in attributes:
+        earlier, own, cell = _crossed(cell, len(codes_of_cell), attribute)
+        codes_of_cell = np.column_stack([codes_of_cell[earlier], own])
+
+    partitions = [Partition((), (EVERYONE,), np.zeros(len(codes_of_cell), dtype=np.intp))]
     for crossed in (*combinations(attributes, 1), *combinations(attributes, 2)):
-        codes = np.column_stack([attribute.codes[example_row] for attribute in crossed])
+        codes = codes_of_cell[:, [attributes.index(attribute) for attribute in crossed]]
         present, of_cell = np.unique(codes, axis=0, return_inverse=True)
         groups = tuple(
             Group({a.name: a.values[code] for a, code in zip(crossed, row, strict=True)})
@@ -71,9 +77,19 @@ def group_rows(attributes: Sequence[Attribute], rows: int) -> tuple[Grouping, In
     return Grouping(tuple(partitions)), cell
 
 
-def _renumbered(keys: Ints) -> Ints:
-    """Each key's rank among the distinct keys."""
-    if keys.max(initial=0) > 8 * len(keys):
-        return pd.factorize(keys, sort=True)[0]
-    used = np.bincount(keys) > 0
-    return keys if used.all() else (np.cumsum(used) - 1).take(keys)
+def _crossed(cell: Ints, cells: int, attribute: Attribute) -> tuple[Ints, Ints, Ints]:
+    """Each pair of a cell and a code that has rows, in order, and each row's place among them."""
+    size = len(attribute.values)
+
+    def keys(batch: slice) -> Ints:
+        return combined(cell[batch], size, attribute.codes[batch])
+
+    used, _ = counted_keys(keys, len(cell), cells * size)
+    places = narrow(np.arange(len(used)))
+    if cells * size > 8 * len(cell):
+        crossed = by_row(lambda batch: used.searchsorted(keys(batch)), len(cell), places.dtype)
+    else:
+        place_of = np.zeros(cells * size, dtype=places.dtype)
+        place_of[used] = places
+        crossed = by_row(lambda batch: place_of.take(keys(batch)), len(cell), places.dtype)
+    return used // size, used % size, crossed

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from audit_core.arrays import Floats, Ints
+from audit_core.arrays import Floats, Ints, narrow
+from audit_core.batches import looked_up
 from audit_core.dataset.coding import (
     categories,
     merged_names,
@@ -37,7 +38,7 @@ def attribute_of(
     # The rows are recoded once, at the end; the last value stands for their code -1.
     values = [*coded.values, MISSING]
     names = merged_names(values, merge or {}, column.name)
-    used = [*present(coded), bool(np.any(coded.codes < 0))]
+    used = [*present(coded), bool(coded.codes.min(initial=0) < 0)]
     shown = list(
         dict.fromkeys(name for name, has_rows in zip(names, used, strict=True) if has_rows)
     )
@@ -46,7 +47,7 @@ def attribute_of(
     shown.sort(key=lambda name: name == MISSING)
     code_of = {name: code for code, name in enumerate(shown)}
     new_code = [code_of.get(name, 0) for name in names]
-    return Attribute(column.name, tuple(shown), np.array(new_code)[coded.codes])
+    return Attribute(column.name, tuple(shown), looked_up(narrow(np.array(new_code)), coded.codes))
 
 
 def default_edges(column: Column, person: Ints | None = None) -> list[float]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from audit_core.arrays import Bools, Ints, Numbers
+from audit_core.batches import counted
 from audit_core.config import ResolvedConfig, Trait
 from audit_core.dataset.attacks import (
     ATTACK,
@@ -212,7 +213,7 @@ def _ordered_classes(
             )
         new_code[order] = np.arange(len(order))
     else:
-        rows = np.bincount(truth.codes, minlength=len(values))[order]
+        rows = counted(truth.codes.__getitem__, len(truth.codes), len(values))[order]
         positive = _positive(classes, rows, label.name, config.positive)
         others = [name for name in classes if name != positive]
         if len(others) > 1:
@@ -222,10 +223,16 @@ def _ordered_classes(
         classes = [negative, positive]
         new_code[:] = [value == positive for value in values]
     coded = {
-        column.name: recode(guess.codes, new_code)
+        column.name: recode_narrowly(guess.codes, new_code)
         for column, guess in zip(predictions, guesses, strict=True)
     }
-    return Labels(new_code[truth.codes], tuple(classes), coded, positive, notes)
+    # Only a table of predictions is long enough to be worth narrow codes.
+    codes = (
+        new_code[truth.codes]
+        if config.does(Trait.TRAINS)
+        else recode_narrowly(truth.codes, new_code)
+    )
+    return Labels(codes, tuple(classes), coded, positive, notes)
 
 
 def _detector_labels(

@@ -8,6 +8,7 @@ from unicodedata import normalize
 import numpy as np
 
 from audit_core.arrays import Ints
+from audit_core.batches import counted, looked_up
 from audit_core.io.table import Coded
 
 # Leading zeros mark a code, and `007` is not `7`.
@@ -48,7 +49,7 @@ def unify(
     spellings: list[dict[str, int]] = []
     codes: list[Ints] = []
     for column in columns:
-        counts = np.bincount(column.codes + 1, minlength=len(column.values) + 1)[1:]
+        counts = _rows_of_values(column)
         recode = np.full(len(column.values) + 1, -1, dtype=np.int32)
         for old, (text, count) in enumerate(zip(column.values, counts.tolist(), strict=True)):
             if count:
@@ -58,7 +59,7 @@ def unify(
                 shown = _shown(text)
                 spellings[new][shown] = spellings[new].get(shown, 0) + count
         unchanged = np.array_equal(recode[:-1], np.arange(len(counts)))
-        codes.append(column.codes if unchanged else recode[column.codes])
+        codes.append(column.codes if unchanged else looked_up(recode, column.codes))
     values = [max(typed, key=typed.__getitem__) for typed in spellings]
     merges = {
         value: [other for other in typed if other != value]
@@ -66,6 +67,13 @@ def unify(
         if len(typed) > 1
     }
     return values, codes, merges
+
+
+def _rows_of_values(column: Coded) -> Ints:
+    def shifted(batch: slice) -> Ints:
+        return np.add(column.codes[batch], 1, dtype=np.intp)
+
+    return counted(shifted, len(column.codes), len(column.values) + 1)[1:]
 
 
 def _tidy(text: str) -> str:

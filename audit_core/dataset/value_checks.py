@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from audit_core.batches import rows_where
 from audit_core.dataset.coding import categories
 from audit_core.dataset.column_names import mentions
 from audit_core.dataset.dataset import Dataset
@@ -150,7 +151,7 @@ def _change_notes(attribute: Attribute, data: Dataset) -> list[Note]:
         person, codes, row_numbers = person[known], codes[known], row_numbers[known]
     first = np.zeros(data.people, dtype=codes.dtype)
     first[person[::-1]] = codes[::-1]
-    differs = np.flatnonzero(first[person] != codes)
+    differs = rows_where(lambda batch: first.take(person[batch]) != codes[batch], len(codes))
     if not len(differs):
         return []
     count = int(np.count_nonzero(np.bincount(person[differs])))

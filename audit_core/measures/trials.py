@@ -47,6 +47,7 @@ class Trials:
         person, cell = (
             codes[row].astype(np.intp, copy=False) for codes in (dataset.person, dataset.cell)
         )
+        stratum = None if stratum is None else stratum.astype(np.intp, copy=False)
         return cls(metric, row, person, cell, outcome, count, stratum)
 
     def select(self, keep: Bools | Ints) -> Self:

@@ -32,8 +32,7 @@ def test_merged_people_have_the_rows_of_those_they_stand_for(sizes, rows_at_once
     expected = Counter(histories(person, columns, [1] * len(person)).values())
     found = people_alike(person, columns, sizes)
     assert people_with_each_history(found) == expected
-    if rows_at_once > len(person):
-        assert len(found.copies) == len(expected)
+    assert len(found.copies) == len(expected)
 
 
 def test_people_of_one_row_each_are_merged_by_its_kind():

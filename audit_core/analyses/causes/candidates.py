@@ -1,7 +1,7 @@
 """The columns that could be a cause: not ids, and not the answer under another name."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -156,6 +156,7 @@ def _categories(study: Study, column: Column) -> Attribute | str:
         return "It is an id or a running number."
     try:
         attribute = attribute_of(column)
+        attribute = replace(attribute, codes=attribute.codes.astype(np.intp))
     except AuditError:
         return too_fine
     values = len(attribute.values)

@@ -69,7 +69,12 @@ class Predictions:
 def true_labels(dataset: Dataset, row: Ints) -> Numbers:
     if dataset.label is None:
         raise AuditError("Judging predictions needs the truth. Name its column with --label.")
-    return dataset.label[row]
+    return _wide(dataset.label[row])
+
+
+def _wide(values: Numbers) -> Numbers:
+    """A long table's codes are narrow, and would overflow in a product."""
+    return values if values.dtype.kind == "f" else values.astype(np.intp, copy=False)
 
 
 def headline_metric(dataset: Dataset) -> Metric:
@@ -86,7 +91,7 @@ def row_trials(dataset: Dataset, predictions: Predictions) -> dict[str, Trials]:
     """Every metric that is a tally, by name, with the headline first."""
     row, predicted, repeats = predictions.row, predictions.predicted, predictions.repeats
     truth = true_labels(dataset, row)
-    person, cell = map(predictions.of_entries, (dataset.person, dataset.cell))
+    person, cell = (_wide(predictions.of_entries(each)) for each in (dataset.person, dataset.cell))
     ones = np.ones(len(row))
 
     def tally(
@@ -96,7 +101,7 @@ def row_trials(dataset: Dataset, predictions: Predictions) -> dict[str, Trials]:
         keep = slice(None) if among is None else np.flatnonzero(among)
         rows, outcome = row[keep], outcome[keep].astype(np.float64, copy=False)
         if repeats == 1:
-            stratum = None if strata is None else strata[rows]
+            stratum = None if strata is None else _wide(strata[rows])
             return Trials(
                 metric, rows, person[keep], cell[keep], outcome, ones[: len(rows)], stratum
             )
@@ -140,7 +145,7 @@ def merged_trials(dataset: Dataset, predictions: Predictions) -> dict[str, Trial
     cell, truth = map(predictions.of_entries, (dataset.cell, dataset.label))
     alike = people_alike(
         None if dataset.people == dataset.rows else predictions.of_entries(dataset.person),
-        (cell, truth, predictions.predicted != truth),
+        (cell, truth, (predictions.predicted != truth).view(np.int8)),
         (dataset.grouping.cells, len(dataset.classes), 2),
     )
     cell, truth, wrong = alike.codes

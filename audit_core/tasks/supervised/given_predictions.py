@@ -76,8 +76,10 @@ def given_predictions(dataset: Dataset) -> list[Predictions]:
 
 
 def _answered(name: str, values: Numbers, unanswered: Bools) -> Predictions:
-    row = np.flatnonzero(~unanswered)
-    return Predictions(name, row, np.zeros(len(row), dtype=np.intp), None, values[row])
+    row = np.arange(len(values), dtype=np.int32)  # no table has more rows than this can count
+    if unanswered.any():
+        row, values = row[~unanswered], values[~unanswered]
+    return Predictions(name, row, np.zeros(len(row), dtype=np.intp), None, values)
 
 
 def _scored(dataset: Dataset, given: Predictions) -> Predictions:

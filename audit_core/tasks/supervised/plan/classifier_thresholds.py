@@ -8,7 +8,7 @@ import pandas as pd
 
 from audit_core.analyses.plan.fixes import Fix
 from audit_core.analyses.plan.group_thresholds import RULES, Scores, choose, threshold_table
-from audit_core.arrays import Floats, Ints
+from audit_core.arrays import Floats, Ints, combined
 from audit_core.dataset.dataset import Dataset
 from audit_core.dataset.grouping import Partition
 from audit_core.progress import Progress
@@ -48,7 +48,7 @@ def given_tunings(dataset: Dataset, predictions: Predictions) -> list[Tuning]:
     if predictions.score is None or None not in predictions.thresholds:
         return []
     config, folds = dataset.config, min(dataset.config.folds, dataset.people)
-    strata = 2 * dataset.cell + true_labels(dataset, np.arange(dataset.rows))
+    strata = combined(dataset.cell, 2, true_labels(dataset, np.arange(dataset.rows)))
     row = predictions.row
     fold = assign_folds(dataset.person, strata, folds, config.seed)[dataset.person[row]]
     common = predictions.sign * predictions.thresholds[None]
