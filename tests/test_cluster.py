@@ -80,7 +80,8 @@ def test_a_killed_worker_changes_nothing_unless_it_is_the_last(two_workers, litt
 
 
 @pytest.mark.parametrize("address", [free_address, lambda: "nonsense://"])
-def test_an_unreachable_scheduler_is_one_clear_error(address, cases, capsys):
+def test_an_unreachable_scheduler_is_one_clear_error(address, cases, capsys, monkeypatch):
+    monkeypatch.setattr("audit_core.cluster._PATIENCE_SECONDS", 0.2)
     assert main(["audit", str(cases / "three_people.csv"), "--scheduler", address()]) == 2
     assert "No Dask scheduler answers" in capsys.readouterr().err
 

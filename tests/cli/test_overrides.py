@@ -1,13 +1,28 @@
 import json
+import shutil
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
 
 from audit_core import AuditConfig
+from audit_core.cli import main
 from audit_core.tasks.overrides import overridden
 from tests.tasks.tables import frame_of, signal
 
 ROLES = "--subject id --label y --group site"
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    """A folder with table.csv, and the audit.toml that its audit recorded."""
+    table = frame_of(*signal(90))
+    table["kind"] = ["cat" if row % 4 else "dog" for row in range(len(table))]
+    table["trio"] = ["abc"[row % 3] for row in range(len(table))]
+    with chdir(folder := tmp_path_factory.mktemp("recorded")):
+        table.to_csv("table.csv", index=False)
+        assert main(f"audit table.csv {ROLES} --config-out audit.toml".split()) == 0
+    return folder
 
 
 @pytest.mark.parametrize(
@@ -28,18 +43,16 @@ ROLES = "--subject id --label y --group site"
         "--label x2",
     ],
 )
-def test_an_option_on_a_recorded_configuration_gives_what_it_gives_afresh(evenfold, options):
-    table = frame_of(*signal(90))
-    table["kind"] = ["cat" if row % 4 else "dog" for row in range(len(table))]
-    table["trio"] = ["abc"[row % 3] for row in range(len(table))]
-    table.to_csv("table.csv", index=False)
+def test_an_option_on_a_recorded_configuration_gives_what_it_gives_afresh(
+    evenfold, recorded, options
+):
+    shutil.copytree(recorded, ".", dirs_exist_ok=True)
 
     def result(line):
         assert evenfold(f"audit table.csv {line} --json result.json").code == 0
         found = json.loads(Path("result.json").read_text(encoding="utf-8"))
         return found["config"], found["tables"]["rates"], found["tables"].get("thresholds")
 
-    result(f"{ROLES} --config-out audit.toml")
     roles = ROLES.removesuffix("--group site") if "--group" in options else ROLES
     if "--label" in options:
         roles = roles.replace("--label y", "--feature x?")  # the file lists its features
