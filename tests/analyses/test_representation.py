@@ -79,7 +79,7 @@ def test_absent_short_and_unmatched_groups_are_told():
     assert (found["b"], found["c"]) == ((10, 0.3), (0, 0.2))
     assert np.isnan(found["z"][1])
     assert "b (10.0% against 30.0%)" in texts(audit)["under_represented"]
-    assert "population: c." in texts(audit)["absent_groups"]
+    assert "population: group c." in texts(audit)["absent_groups"]
     assert "'z'" in texts(audit)["unmatched_groups"]
 
 
