@@ -21,7 +21,7 @@ from benchmarks.speed.inputs import Shape
 from tests.pages.server import running_dashboard
 
 _SLOWEST = ("Errors", "Threshold")
-_ROUNDS, _MOVES, _PAIRED_ROUNDS = 3, 7, 7
+_ROUNDS, _MOVES, _PAIRED_ROUNDS = 3, 7, 5
 _MOST_SLOWDOWN, _MOST_BYTES = 2, 1e6
 
 

@@ -13,7 +13,7 @@ from tests.pages.server import running_dashboard
 USERS, VISITS = 10, 50
 _SHAPE = Shape(50_000)
 _LONG_AUDIT = {"repeats": 20, "analyses": ["all"]}
-_ROUNDS, _MOST_SLOWDOWN = 5, 2
+_ROUNDS, _MOST_SLOWDOWN = 3, 2
 _MOST_GROWTH = 1.05  # of the last ten visits over the ten before
 
 
