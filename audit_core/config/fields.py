@@ -71,9 +71,9 @@ class Fields(BaseModel):
     ] = None
     """The truth. In a table of trials, whether the pair is genuine."""
 
-    positive: Annotated[Text | None, Setting("Positive class", Panel.ROLES, "V", Trait.ACCEPTS)] = (
-        None
-    )
+    positive: Annotated[
+        Text | None, Setting("Positive class", Panel.ROLES, "V", Trait.HAS_POSITIVE_CLASS)
+    ] = None
     """The class that counts as accepted. By default 1, true, yes or the like, else the rarer."""
 
     label_type: Annotated[
@@ -120,7 +120,7 @@ class Fields(BaseModel):
     """Probabilities or match scores. Several are compared in pairs."""
 
     distance: Annotated[
-        bool, Setting("Lower scores are more alike", Panel.ROLES, needs=Trait.TAKES_SCORES)
+        bool, Setting("Lower scores are more alike", Panel.ROLES, needs=Trait.ORDERS_SCORES)
     ] = False
     """Says that the scores are distances."""
 
@@ -150,7 +150,7 @@ class Fields(BaseModel):
 
     box_format: Annotated[
         Literal["xyxy", "xywh"] | None,
-        Setting("Box format", Panel.ROLES, "F", Trait.TAKES_QUALITIES),
+        Setting("Box format", Panel.ROLES, "F", Trait.OVERLAPS_BOXES),
     ] = None
     """Two corners (xyxy), or a corner and a size (xywh)."""
 
@@ -237,16 +237,18 @@ class Fields(BaseModel):
     """linear, knn, forest, boosting, svm, pocket or baseline. Several are tested on the same folds,
     and compared in pairs."""
 
-    neighbours: Annotated[Count, Setting("Neighbours (k)", Panel.MODELS, "K", Trait.TRAINS)] = 5
+    neighbours: Annotated[
+        Count, Setting("Neighbours (k)", Panel.MODELS, "K", Trait.COUNTS_NEIGHBOURS)
+    ] = 5
     """How many nearest rows vote in the knn model."""
 
     metric: Annotated[
-        Distance | None, Setting("Distance", Panel.MODELS, "M", Trait.USES_FEATURES)
+        Distance | None, Setting("Distance", Panel.MODELS, "M", Trait.MEASURES_DISTANCE)
     ] = None
     """How far apart two rows are. By default euclidean for knn, and cosine for matching."""
 
     scale: Annotated[
-        bool | None, Setting("Standardise features", Panel.MODELS, needs=Trait.USES_FEATURES)
+        bool | None, Setting("Standardise features", Panel.MODELS, needs=Trait.SCALES_FEATURES)
     ] = None
     """Gives every feature the same spread. By default on for models, and off for matching."""
 
@@ -260,7 +262,7 @@ class Fields(BaseModel):
     """The parts that people are split into. Each is tested by a model trained on the others."""
 
     repeats: Annotated[
-        Count, Field(le=100), Setting("Repeats", Panel.MODELS, "R", Trait.TRAINS)
+        Count, Field(le=100), Setting("Repeats", Panel.MODELS, "R", Trait.DRAWS_SPLITS)
     ] = 1
     """How many times to split and test. Repeats add no people."""
 

@@ -20,3 +20,11 @@ class Trait(Flag):
     MATCHES = auto()  # compares captures of people with each other
     PAIRS = auto()  # one to one
     SEARCHES = auto()  # one to many
+    # Other settings may leave these with nothing to do: see `Task.idle_traits`.
+    ORDERS_SCORES = auto()  # has scores, given or computed, that may run either way
+    SCALES_FEATURES = auto()
+    MEASURES_DISTANCE = auto()  # between the features of two rows
+    COUNTS_NEIGHBOURS = auto()
+    DRAWS_SPLITS = auto()  # at random, so that another draw gives other folds
+    HAS_POSITIVE_CLASS = auto()
+    OVERLAPS_BOXES = auto()

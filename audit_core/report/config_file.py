@@ -9,6 +9,7 @@ from typing import Any
 import tomli_w
 
 from audit_core.config import OPTIONS, AuditConfig, each_file
+from audit_core.dataset.role_checks import columns_with_roles
 from audit_core.errors import AuditError
 from audit_core.io.limits import MEGABYTE
 from audit_core.report.versioning import check_format
@@ -63,7 +64,16 @@ def settings_to_repeat(result: Result) -> Mapping[str, Any]:
 def _from_format_1(settings: Mapping[str, Any]) -> dict[str, Any]:
     """It wrote out a default that would now be a choice, and settings that the task ignored."""
     kept = {f: value for f, value in settings.items() if (f, value) != ("negligible", 0.001)}
-    return task_named(kept["task"]).without_unused(kept) if kept.get("task") else kept
+    if not kept.get("task"):
+        return kept
+    used = task_named(kept["task"]).without_unused(kept)
+    # Even a role that the task ignored kept its column out of the features.
+    freed = _columns(kept) - _columns(used) - {*used.get("features", []), *used.get("ignore", [])}
+    return used | {"ignore": [*used.get("ignore", []), *sorted(freed)]} if freed else used
+
+
+def _columns(settings: Mapping[str, Any]) -> set[str]:
+    return {name for name, _ in columns_with_roles(AuditConfig.model_construct(**settings))}
 
 
 def _without_nulls(value: Any) -> Any:

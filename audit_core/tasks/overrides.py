@@ -22,10 +22,17 @@ def overridden(saved: AuditConfig, given: Mapping[str, Any]) -> AuditConfig:
     kept: dict[str, Any] = {"model_thresholds": _thresholds_in_use(saved, config)}
     if saved.explain in _gone_models(saved, config):
         kept["explain"] = None
-    if config.task is not None and config.task != saved.task:
-        unused = task_named(config.task).unused(dict(saved))
-        reopened |= {field: DEFAULTS[field] for field in unused}
+    reopened |= {field: DEFAULTS[field] for field in _left_over(saved, config)}
     return saved.replace(**(reopened | _column_lists(saved, config) | kept | dict(given)))
+
+
+def _left_over(old: AuditConfig, new: AuditConfig) -> set[str]:
+    """Settings that went with the old task or model. A slip in the file itself is still refused."""
+    if (name := new.task or old.task) is None:
+        return set()
+    task = task_named(name)
+    slips = task.unused(dict(old)) if name == old.task else []
+    return set(task.unused(dict(new))) - set(slips)
 
 
 def _thresholds_in_use(old: AuditConfig, new: AuditConfig) -> dict[str, float]:

@@ -37,11 +37,11 @@ def resolve(table: InputTable, given: AuditConfig) -> ResolvedConfig:
 
 def refuse_unused(task: Task[Any], config: AuditConfig) -> None:
     for field in task.unused(dict(config))[:1]:
+        refusal = f"Task {task.name} has no use for {option_name(field)}"
+        if why := task.why_idle(field, dict(config)):
+            raise AuditError(f"{refusal} {why}. Leave it out.")
         others = [name for name, other in TASKS.items() if other.uses(field)]
-        message = (
-            f"Task {task.name} has no use for {option_name(field)}. "
-            f"Leave it out, or give --task {' or '.join(others)}."
-        )
+        message = f"{refusal}. Leave it out, or give --task {' or '.join(others)}."
         if instead := [option_name(rival) for rival in rivals_of(field) if task.uses(rival)]:
             message += f" This task takes {', '.join(instead)}."
         raise AuditError(message)

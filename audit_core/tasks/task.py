@@ -72,8 +72,18 @@ class Task[Detail]:
             "--predictions-out, or give a --label with features, a --prediction or a --score."
         )
 
+    def idle_traits(self, settings: Mapping[str, Any]) -> dict[Trait, str]:
+        """Its traits that these settings leave with nothing to do, each with the reason."""
+        return {}
+
     def uses(self, field: str) -> bool:
+        """With some settings, at least."""
         return OPTIONS[field].needs in self.traits
+
+    def why_idle(self, field: str, settings: Mapping[str, Any]) -> str | None:
+        """What keeps a field that it uses from having an effect, such as "without --score"."""
+        idle = self.idle_traits({**DEFAULTS, **settings})
+        return next((why for traits, why in idle.items() if traits & OPTIONS[field].needs), None)
 
     def unused(self, settings: Mapping[str, Any]) -> list[str]:
         """The fields that are set, to no effect. Saved files spell out every default."""
@@ -81,7 +91,7 @@ class Task[Detail]:
             field
             for field, value in settings.items()
             if field in OPTIONS
-            and not self.uses(field)
+            and (not self.uses(field) or self.why_idle(field, settings))
             and value not in (DEFAULTS[field], self.defaults.get(field))
         ]
 

@@ -1,7 +1,7 @@
 """The task `quality`: a result for each sample, such as IoU, where higher is better."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from audit_core.config import AuditConfig, Trait
 from audit_core.tasks.task import Task
@@ -20,7 +20,7 @@ class Quality(Task["Trials"]):
     title = "Per-sample quality, such as IoU"
     audited = "a per-sample quality result"
     aim = "compare a per-sample result"
-    traits = Trait.JUDGES | Trait.TAKES_QUALITIES
+    traits = Trait.JUDGES | Trait.TAKES_QUALITIES | Trait.OVERLAPS_BOXES
 
     def is_implied(self, table: InputTable, config: AuditConfig) -> bool:
         return bool(config.qualities or config.true_box or config.predicted_box)
@@ -31,6 +31,10 @@ class Quality(Task["Trials"]):
         if not config.qualities and not config.true_box:
             return "--quality, or --true-box with --predicted-box"
         return None
+
+    def idle_traits(self, settings: Mapping[str, Any]) -> dict[Trait, str]:
+        has_boxes = settings["true_box"] or settings["predicted_box"]
+        return {} if has_boxes else {Trait.OVERLAPS_BOXES: "without --true-box"}
 
     def evaluate(
         self, dataset: Dataset, progress: Progress, earlier: Sequence[Evaluation[Trials]]

@@ -18,8 +18,11 @@ if TYPE_CHECKING:
     from audit_core.tasks.learners.predictions import Predictions
 
 _LABELLED = Trait.JUDGES | Trait.READS_LABEL
-_TRAINED = _LABELLED | Trait.USES_FEATURES | Trait.TRAINS
-_DECIDING = Trait.TAKES_THRESHOLD | Trait.CUTS_SCORES | Trait.ACCEPTS
+_GIVEN = Trait.TAKES_PREDICTIONS | Trait.TAKES_SCORES | Trait.ORDERS_SCORES
+_KNN = Trait.MEASURES_DISTANCE | Trait.COUNTS_NEIGHBOURS
+_FITTING = Trait.USES_FEATURES | Trait.SCALES_FEATURES | Trait.TRAINS | Trait.DRAWS_SPLITS
+_TRAINED = _LABELLED | _FITTING | _KNN
+_DECIDING = Trait.TAKES_THRESHOLD | Trait.CUTS_SCORES | Trait.ACCEPTS | Trait.HAS_POSITIVE_CLASS
 _ESTIMATING = Trait.TAKES_THRESHOLD | Trait.ESTIMATES
 _NEEDS_LABEL = "--label, the column that holds the truth"
 
@@ -30,7 +33,7 @@ class GivenPredictions(Task["Predictions"]):
     audited = "predictions made elsewhere"
     aim = "judge the outputs of a model built elsewhere"
     caveat = "If these people were used to build the model, its errors here are lower than in use."
-    traits = _LABELLED | _DECIDING | _ESTIMATING | Trait.TAKES_PREDICTIONS | Trait.TAKES_SCORES
+    traits = _LABELLED | _DECIDING | _ESTIMATING | _GIVEN
 
     def is_implied(self, table: InputTable, config: AuditConfig) -> bool:
         return bool(config.predictions or config.scores)
@@ -42,6 +45,9 @@ class GivenPredictions(Task["Predictions"]):
         if not config.predictions and not config.scores:
             return "a model's output: give --prediction or --score"
         return None
+
+    def idle_traits(self, settings: Mapping[str, Any]) -> dict[Trait, str]:
+        return {} if settings["scores"] else {Trait.ORDERS_SCORES: "without --score"}
 
     def evaluate(
         self, dataset: Dataset, progress: Progress, earlier: Sequence[Evaluation[Predictions]]
@@ -85,6 +91,14 @@ class _Trained(Task["Predictions"]):
                 "was never trained on. Give --task identify or --task verify"
             )
         return None
+
+    def idle_traits(self, settings: Mapping[str, Any]) -> dict[Trait, str]:
+        idle = {}
+        if "knn" not in settings["models"]:
+            idle[_KNN] = "without --model knn"
+        if settings["validation"] == "leave-one-out":
+            idle[Trait.DRAWS_SPLITS] = "with --validation leave-one-out"
+        return idle
 
     def evaluate(
         self, dataset: Dataset, progress: Progress, earlier: Sequence[Evaluation[Predictions]]

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from audit_core.config import DEFAULT_TARGET_FMR, AuditConfig, Trait
-from audit_core.tasks.matching import MATCHER_DEFAULTS, MATCHER_TRAITS, ONE_THRESHOLD
+from audit_core.tasks.matching import COMPARING, MATCHER_DEFAULTS, MATCHER_TRAITS, ONE_THRESHOLD
 from audit_core.tasks.task import Task
 
 if TYPE_CHECKING:
@@ -23,7 +23,9 @@ class Verify(Task["Verification"]):
     audited = "one-to-one matching"
     aim = "judge one-to-one matches"
     caveat = "If these people were used to build the system, its errors here are lower than in use."
-    traits = MATCHER_TRAITS | Trait.PAIRS | Trait.ACCEPTS | Trait.TAKES_SCORES
+    traits = (
+        MATCHER_TRAITS | Trait.PAIRS | Trait.ACCEPTS | Trait.TAKES_SCORES | Trait.HAS_POSITIVE_CLASS
+    )
     defaults = MATCHER_DEFAULTS
 
     def is_implied(self, table: InputTable, config: AuditConfig) -> bool:
@@ -45,6 +47,11 @@ class Verify(Task["Verification"]):
         if not config.scores and config.subject is config.trials is None:
             return "--subject with features, or --score for a table of trials"
         return None
+
+    def idle_traits(self, settings: Mapping[str, Any]) -> dict[Trait, str]:
+        if settings["scores"]:
+            return {COMPARING: "when --score gives the scores"}
+        return {Trait.HAS_POSITIVE_CLASS: "without --score"}
 
     def evaluate(
         self, dataset: Dataset, progress: Progress, earlier: Sequence[Evaluation[Verification]]

@@ -136,7 +136,8 @@ def test_row_weights_and_chosen_columns_reach_the_fit():
 @pytest.mark.parametrize("label", [[0, 0, 0, 0, 1, 1], [0, 0, 1, 1, 2, 2]])
 def test_a_class_that_training_lacks_is_missed_without_a_crash(model, label):
     features = np.c_[np.arange(6.0), np.full(6, np.nan)]
-    audit = trained(features, label, [0, 0, 1, 1, 2, 2], models=model, folds=3, neighbours=1)
+    own = {"neighbours": 1} if model == "knn" else {}
+    audit = trained(features, label, [0, 0, 1, 1, 2, 2], models=model, folds=3, **own)
     assert (predicted(audit)[0] != label)[4:].all()
 
 
