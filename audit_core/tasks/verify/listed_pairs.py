@@ -64,10 +64,9 @@ class ListedPairs(TrialTable):
             found[FAILURE_TO_ACQUIRE.name] = failures
         return found
 
-    def genuine_errors(self, threshold: float, progress: Progress) -> AnyTrials:
+    def genuine_errors(self, threshold: float, progress: Progress) -> Trials:
         """By capture, which is what the analyses take a row to be."""
         trials = super().genuine_errors(threshold, progress)
-        assert isinstance(trials, Trials)
         probe = self._probe[trials.row]
         errors, count = np.bincount(probe, trials.outcome), np.bincount(probe, trials.count)
         rows = np.flatnonzero(count)

@@ -68,7 +68,7 @@ class TrialTable:
             found[FAILURE_TO_ACQUIRE.name] = self._of_rows(FAILURE_TO_ACQUIRE, rows, failed)
         return found
 
-    def genuine_errors(self, threshold: float, progress: Progress) -> AnyTrials:
+    def genuine_errors(self, threshold: float, progress: Progress) -> Trials:
         rows = np.flatnonzero(self._scored(_GENUINE))
         return self._of_rows(FNMR, rows, self.direction.similarity(self._given[rows]) < threshold)
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from audit_core.analyses.drawing import with_firm_limits
 from audit_core.arrays import Numbers
+from audit_core.dataset.dataset import Dataset
 from audit_core.dataset.groups import band_names
-from audit_core.evaluation import Evaluation
 from audit_core.measures.estimates import estimate_by_band
 from audit_core.measures.metrics import MAE, MEAN_RESIDUAL, Metric
 from audit_core.measures.trials import Trials
@@ -17,7 +17,7 @@ from audit_core.results.blocks import Axis, Block, Chart, Table
 from audit_core.results.section import Evidence
 from audit_core.results.wording import number
 from audit_core.study import Study
-from audit_core.tasks.learners.predictions import Predictions, true_labels
+from audit_core.tasks.learners.predictions import Predictions, row_trials, true_labels
 
 _MOST_STEPS = 8
 _TAIL = 0.02  # at least this share of the rows is in each outermost band
@@ -26,10 +26,13 @@ _SPLIT = ("attribute", "model")
 
 def run(study: Study[Predictions], progress: Progress) -> Evidence:
     edges = _round_edges(true_labels(study.dataset, np.arange(study.dataset.rows)))
-    sizes, residuals = (
-        [_by_band(study, evaluation, metric, edges) for evaluation in study.evaluations]
-        for metric in (MAE, MEAN_RESIDUAL)
-    )
+    sizes, residuals = [], []
+    for evaluation in study.evaluations:
+        trials = row_trials(study.dataset, evaluation.detail)
+        sizes.append(_by_band(study.dataset, evaluation.model, trials[MAE.name], edges))
+        residuals.append(
+            _by_band(study.dataset, evaluation.model, trials[MEAN_RESIDUAL.name], edges)
+        )
     everyone = residuals[0][[not group for group in residuals[0]["group"]]]["estimate"]
     answer = (
         f"Predictions run {_direction(everyone.iloc[0])} for the lowest values of "
@@ -72,20 +75,13 @@ def _round_edges(label: Numbers) -> list[float]:
     return [float(f"{count * step:.12g}") for count in counts]
 
 
-def _by_band(
-    study: Study[Predictions],
-    evaluation: Evaluation[Predictions],
-    metric: Metric,
-    edges: list[float],
-) -> pd.DataFrame:
-    dataset, trials = study.dataset, evaluation.trials[metric.name]
-    assert isinstance(trials, Trials)
+def _by_band(dataset: Dataset, model: str, trials: Trials, edges: list[float]) -> pd.DataFrame:
     truth = true_labels(dataset, trials.row)
     band = np.searchsorted(edges, truth, side="right")
     centre = np.bincount(band, truth) / np.maximum(np.bincount(band), 1)
     rows = estimate_by_band(trials, band, dataset.grouping.without_intersections())
     names = np.array(band_names(edges))[rows["band"]]
-    rows = rows.assign(model=evaluation.model, truth=centre[rows["band"]], band=names)
+    rows = rows.assign(model=model, truth=centre[rows["band"]], band=names)
     return rows[["model", "group", "band", "truth", "estimate", "low", "high", "people"]]
 
 

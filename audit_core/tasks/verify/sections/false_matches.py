@@ -26,8 +26,6 @@ _COLUMNS = ["group", "other", "estimate", "low", "high", "errors", "trials", "pe
 
 def run(study: Study[Verification], progress: Progress) -> Evidence:
     first = study.evaluations[0]
-    if not isinstance(first.trials[FMR.name], PairTrials):
-        raise NotApplicableError("It needs both people of each trial (--other-subject).")
     table = by_model(study, lambda found: _matrices(found, progress))
     if table.empty:
         raise NotApplicableError("There are no impostor trials.")
@@ -64,7 +62,8 @@ def run(study: Study[Verification], progress: Progress) -> Evidence:
 
 def _matrices(found: Verification, progress: Progress) -> pd.DataFrame:
     trials, group_sums = found.trials[FMR.name], found.group_sums[FMR.name][1:]
-    assert isinstance(trials, PairTrials)
+    if not isinstance(trials, PairTrials):
+        raise NotApplicableError("It needs both people of each trial (--other-subject).")
     own = [rate_columns(FMR, sums) for sums in group_sums]
     chosen = [largest(rows["people"], _MOST_GROUPS) for rows in own]
     tallies = [
