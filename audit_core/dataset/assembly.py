@@ -21,7 +21,7 @@ from audit_core.dataset.fixed_features import without_fixed_features
 from audit_core.dataset.give_aways import check_give_aways
 from audit_core.dataset.joining.embedding_sets import with_embeddings
 from audit_core.dataset.joining.listed_pairs import PairList
-from audit_core.dataset.joining.people import with_people
+from audit_core.dataset.joining.people_files import with_people
 from audit_core.dataset.joining.trials import with_trials
 from audit_core.dataset.labels import labels_of
 from audit_core.dataset.people_table import JoinedColumn, PeopleTable

@@ -9,10 +9,10 @@ import numpy as np
 from audit_core.arrays import Bools, Ints
 from audit_core.dataset.coding import first_rows, is_continuous, recode
 from audit_core.dataset.column_names import mentions, words
+from audit_core.dataset.genuine_column import genuine_rows, key_column
 from audit_core.dataset.joining.names import find_names, name_columns, shared_share
 from audit_core.dataset.joining.unmatched import names_at, with_unmatched
 from audit_core.dataset.notes import rows_note
-from audit_core.dataset.trial_keys import genuine_rows, key_column
 from audit_core.dataset.trial_sides import SIDE_MARKS, BothSides
 from audit_core.errors import AuditError
 from audit_core.io.column import coded_column

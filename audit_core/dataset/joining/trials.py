@@ -3,7 +3,7 @@
 from audit_core.config import AuditConfig
 from audit_core.dataset.joining.extraction import with_extracted
 from audit_core.dataset.joining.listed_pairs import PairList, with_pairs
-from audit_core.dataset.joining.trial_key import with_key
+from audit_core.dataset.joining.scores_to_key import with_key
 from audit_core.dataset.side_files import Attachments, read_side_table
 from audit_core.io.table import InputTable
 

@@ -9,9 +9,9 @@ import pandas as pd
 
 from audit_core.dataset.coding import is_continuous
 from audit_core.dataset.column_names import mentions
+from audit_core.dataset.genuine_column import key_column
 from audit_core.dataset.joining.names import name_columns, shared_share
 from audit_core.dataset.role_clues import PREDICTION_WORDS
-from audit_core.dataset.trial_keys import key_column
 from audit_core.io.formats.layout import is_key
 from audit_core.io.table import Column, InputTable, Upload, name_key
 from audit_core.tasks.suggesting.trial_roles import score_candidates, side_columns

@@ -8,7 +8,7 @@ import numpy as np
 from audit_core.arrays import Bools, Floats
 from audit_core.dataset.column_names import SIDE_WORDS, mentions, names_id
 from audit_core.dataset.id_patterns import suggest_patterns
-from audit_core.dataset.joining.people import as_people, capture_map
+from audit_core.dataset.joining.people_files import as_people, capture_map
 from audit_core.dataset.subjects import code_subjects
 from audit_core.errors import AuditError
 from audit_core.io.table import Coded, Column, InputTable

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from audit_core.dataset.joining.listed_pairs import PairList, pair_columns, with_pairs
 from audit_core.dataset.joining.names import name_columns, shared_share
-from audit_core.dataset.joining.people import column_of_ids
-from audit_core.dataset.joining.trial_key import with_key
+from audit_core.dataset.joining.people_files import column_of_ids
+from audit_core.dataset.joining.scores_to_key import with_key
 from audit_core.dataset.subjects import repeating_ids
 from audit_core.errors import AuditError
 from audit_core.io.formats.score_lists import key_in_name

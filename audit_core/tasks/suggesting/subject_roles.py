@@ -11,7 +11,12 @@ from audit_core.dataset.attacks import attack_types
 from audit_core.dataset.coding import is_continuous
 from audit_core.dataset.column_names import SIDE_WORDS, may_name_subject, words
 from audit_core.dataset.id_patterns import suggest_patterns
-from audit_core.dataset.joining.people import as_people, capture_map, column_of_ids, with_people
+from audit_core.dataset.joining.people_files import (
+    as_people,
+    capture_map,
+    column_of_ids,
+    with_people,
+)
 from audit_core.dataset.person_clues import person_like_columns
 from audit_core.dataset.role_checks import subject_columns
 from audit_core.dataset.role_clues import demographic_columns

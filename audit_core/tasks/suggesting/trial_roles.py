@@ -9,6 +9,7 @@ from audit_core.arrays import Bools
 from audit_core.dataset.attacks import means_no_attack
 from audit_core.dataset.coding import is_continuous, recode
 from audit_core.dataset.column_names import SIDE_WORDS, mentions, names_id, names_index, words
+from audit_core.dataset.genuine_column import MATCHING_WORDS, genuine_rows, key_column
 from audit_core.dataset.role_clues import (
     PREDICTION_WORDS,
     QUALITY_WORDS,
@@ -16,7 +17,6 @@ from audit_core.dataset.role_clues import (
     names_demographic,
     score_columns,
 )
-from audit_core.dataset.trial_keys import MATCHING_WORDS, genuine_rows, key_column
 from audit_core.io.formats.layout import ATTACK_WORDS, few_words, is_key
 from audit_core.io.table import Column, InputTable
 from audit_core.results.wording import listed
