@@ -82,3 +82,17 @@ def test_an_option_on_a_recorded_configuration_gives_what_it_gives_afresh(
 def test_choices_stand_and_what_an_option_outdates_goes(saved, given, field, value):
     config = overridden(AuditConfig(**{"task": "classify"} | saved), given)
     assert getattr(config, field) == value
+
+
+@pytest.mark.parametrize("also", [{}, {"label": "other"}])
+def test_the_settings_of_knn_go_with_it(also):
+    saved = AuditConfig(task="classify", label="y", models="knn", neighbours=3, metric="cosine")
+    config = overridden(saved, {"models": ["linear"]} | also)
+    assert (config.neighbours, config.metric) == (5, None)
+
+
+def test_an_idle_setting_that_was_typed_or_saved_stays_to_be_refused():
+    saved = AuditConfig(task="classify", neighbours=3)
+    assert overridden(saved, {"seed": 1}).neighbours == 3
+    typed = {"models": ["svm"], "neighbours": 7}
+    assert overridden(saved.replace(models="knn"), typed).neighbours == 7

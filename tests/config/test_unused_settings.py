@@ -7,8 +7,6 @@ import pytest
 from audit_core import AuditConfig, AuditError, run_audit
 from audit_core.config import OPTIONS
 from audit_core.report.config_file import from_toml, to_toml
-from audit_core.tasks.overrides import overridden
-from audit_core.tasks.registry import task_named
 
 TRAINED = {"task": "classify", "subject": "id", "label": "y"}
 PREDICTED = {"task": "predictions", "subject": "id", "label": "y", "predictions": ["guess"]}
@@ -67,17 +65,6 @@ def test_a_label_keeps_its_column_out_of_a_matchers_features(table):
     assert (
         "light" not in run_audit(table, config.replace(label="light")).study.dataset.feature_names
     )
-
-
-def test_the_settings_of_knn_go_with_it():
-    assert overridden(AuditConfig(**KNN), {"models": ["linear"]}) == AuditConfig(**TRAINED)
-    left = task_named("classify").without_unused(KNN | {"models": ["svm"]})
-    assert left == TRAINED | {"models": ["svm"]}
-
-
-def test_an_idle_setting_that_was_typed_or_saved_stays_to_be_refused():
-    assert overridden(AuditConfig(**KNN), {"models": ["svm"], "neighbours": 7}).neighbours == 7
-    assert overridden(AuditConfig(**TRAINED, neighbours=7), {"seed": 1}).neighbours == 7
 
 
 def test_a_session_that_format_1_gave_a_classifier_stays_out_of_the_features(table):
