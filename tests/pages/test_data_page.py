@@ -133,3 +133,12 @@ def test_a_question_about_a_prediction_can_be_answered_and_then_goes():
     assert "a prediction to judge?" in visit.words
     assert "a prediction to judge?" not in visit.set(predictions=["vote"]).words
     assert visit.workspace.task.uses("predictions")
+
+
+def test_a_setting_of_knn_is_set_aside_with_it_and_comes_back(visit):
+    visit.unfold("panel-models")
+    for change in ({"models": ["knn"]}, {"neighbours": 3}, {"models": ["linear"]}):
+        visit.unfold("panel-models").set(**change)
+    assert visit.press("Run audit").workspace.audit.config["neighbours"] == 5
+    visit.workspace.change(models=["knn"])
+    assert visit.workspace.request.settings["neighbours"] == 3
