@@ -32,7 +32,8 @@ def _left_over(old: AuditConfig, new: AuditConfig) -> set[str]:
         return set()
     task = task_named(name)
     slips = task.unused(dict(old)) if name == old.task else []
-    return set(task.unused(dict(new))) - set(slips)
+    carried = {field for field, value in old if value == getattr(new, field)}
+    return carried.intersection(task.unused(dict(new))).difference(slips)
 
 
 def _thresholds_in_use(old: AuditConfig, new: AuditConfig) -> dict[str, float]:
