@@ -82,6 +82,7 @@ def _stats(data: Dataset, people_with: Ints) -> Stats:
     middle = [(data.people - 1) // 2, data.people // 2]
     median = people_with.cumsum().searchsorted(middle, side="right").mean()
     spread = f"The median; from {counts[0]:,} to {counts[-1]:,}." if len(counts) > 1 else ""
+    rows_each = Stat(label="Rows a person", value=formatted(median, "count"), help=spread)
     reasons = listed([f"{reason} ({rows:,})" for reason, rows in intake.excluded.items()], 10)
     return Stats(
         items=(
@@ -92,9 +93,9 @@ def _stats(data: Dataset, people_with: Ints) -> Stats:
                 label=data.unit.title(),
                 value=f"{intake.people:,}",
                 help="Intervals and verdicts rest on people: one person's rows are not "
-                "independent evidence.",
+                "independent evidence." * (not data.only_trials),
             ),
-            Stat(label="Rows a person", value=formatted(median, "count"), help=spread),
+            *[rows_each] * (not data.only_trials),
         )
     )
 

@@ -27,9 +27,11 @@ def run(study: Study, progress: Progress) -> Evidence:
         alone = tables["representation"]["group"].map(len) == 1
         tables["representation_groups"] = tables["representation"][alone].reset_index(drop=True)
         blocks += [_chart(data.unit.title()), _table_block(data)]
-    return Evidence(_answer(data, single), (), blocks, tables).followed_by(
-        balance_evidence(data, single),
+    # Where there is a population, its chart comes first: the findings are about those shares.
+    return Evidence(_answer(data, single), (), (), tables).followed_by(
         population_evidence(data, single),
+        Evidence("", blocks=blocks),
+        balance_evidence(data, single),
         crossing_evidence(single, pairs, data.unit),
         label_evidence(data, everyone, single),
     )
@@ -76,7 +78,7 @@ def _table_block(data: Dataset) -> Table:
         table="representation",
         split=("attribute",),
         columns={"group": "text", "people": "count", "share": "percent", "rows": "count"},
-        caption="A person in two groups counts in both."
+        caption="A person in two groups counts in both." * (not data.only_trials)
         + " So does a trial, and the people on either side of it count." * trials,
     )
 

@@ -108,8 +108,8 @@ def _dataset_of(
     ids = subjects[0].values if subjects else None
     person = subjects[0].codes if subjects else np.arange(rows)
     other_person = subjects[1].codes if len(subjects) > 1 else None
-    if other_person is None:  # only a table of trials is long enough to be worth narrow codes
-        person = person.astype(np.intp, copy=False)
+    if other_person is None:  # only tables of outputs are long enough to be worth narrow codes
+        person = person.astype(np.int32 if config.predictions else np.intp, copy=False)
     people_row = people.rows_of(ids) if people and ids else None
     unlisted = [] if people_row is None else np.flatnonzero(people_row < 0).tolist()
 

@@ -170,7 +170,7 @@ def with_attacked_people(
     # A trial's other side may hold the name of the attack, or nothing.
     sides = [side.codes[is_attack] for side in subjects]
     sides.sort(key=lambda codes: -np.count_nonzero(np.isin(codes, bona_fide)))
-    attacked = np.where(sides[0] >= 0, sides[0], sides[-1])
+    attacked = np.where(sides[0] >= 0, sides[0], sides[-1]).astype(np.int32)  # room for new ids
     rows, notes = table.row_numbers[is_attack][attacked < 0], []
     if len(rows):
         attacked[attacked < 0] = len(ids) + np.arange(len(rows))
@@ -180,7 +180,7 @@ def with_attacked_people(
             "its own. If some share a source or a target, their intervals are too narrow."
         )
         notes.append(rows_note("attacks_without_people", text, rows, config.subject))
-    filled = [Coded(ids, side.codes.copy()) for side in subjects]
+    filled = [Coded(ids, side.codes.astype(np.int32)) for side in subjects]
     for side in filled:
         side.codes[is_attack] = attacked
     return without_absent(filled), notes

@@ -32,6 +32,7 @@ from audit_core.io.vectors import holds_vectors, is_list, parse_vectors
 
 Kind = Literal["number", "text", "vector"]
 _FIRST_ROWS = 1 << 19
+_FEW_VALUES = 100
 _LONG = 1 << 24
 
 
@@ -174,6 +175,8 @@ class ArrowColumn:
         if empty.any() or not tidy.equals(values):
             values, recode = _encode(pc.if_else(empty, None, tidy))
             codes = np.append(recode, np.int32(-1))[codes]
+        if self._is_integers and len(values) <= _FEW_VALUES:  # such as a label
+            codes = codes.astype(np.int8)
         codes.flags.writeable = False
         return Coded(Texts(values), codes)
 

@@ -33,8 +33,8 @@ def frame_grid(frame: pd.DataFrame) -> Grid:
     if len(frame) >= _MANY_ROWS:
         texts = [index for index, column in enumerate(cells) if _is_names(column)]
         coded = parallel_map(lambda at: whole(cells[at]).dictionary_encode(), texts, len(texts))
-        for index, column in zip(texts, coded, strict=True):
-            cells[index] = column
+        for at, column in zip(texts, coded, strict=True):
+            cells[at] = column
     return Grid(source, names, cells, {"format": "DataFrame"}, positional=True)
 
 

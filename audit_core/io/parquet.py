@@ -29,7 +29,7 @@ def parquet_grid(name: str, content: bytes | Path) -> Grid:
             check(_unpacked_size(metadata))
             schema, parts = _read(stream, metadata)
         index = (schema.pandas_metadata or {}).get("index_columns", [])
-        headings, rows = schema.empty_table().flatten().column_names, metadata.num_rows
+        headings, rows = _no_rows(schema).column_names, metadata.num_rows
         check(sum(_text_bytes(c) for own in parts for c in own if pa.types.is_nested(c.type)))
         parts.reverse()  # so that each column's batches are freed once they are joined
         columns = [(heading, _joined(parts.pop())) for heading in headings]
@@ -61,8 +61,8 @@ def _read(stream: pa.NativeFile, metadata: pq.FileMetaData) -> tuple[pa.Schema, 
     file = pq.ParquetFile(
         stream, read_dictionary=coded, buffer_size=_BUFFER_BYTES, pre_buffer=False
     )
-    empty = file.schema_arrow.empty_table().flatten()
-    parts: list[list[Cells]] = [[_narrowed(cells.chunk(0))] for cells in empty.columns]
+    empty = _no_rows(file.schema_arrow)
+    parts: list[list[Cells]] = [[_narrowed(whole(cells))] for cells in empty.columns]
     for group in range(metadata.num_row_groups):
         for batch in file.iter_batches(_BATCH_ROWS, [group]):
             batch.validate(full=True)
@@ -71,6 +71,13 @@ def _read(stream: pa.NativeFile, metadata: pq.FileMetaData) -> tuple[pa.Schema, 
             ):
                 own.append(_narrowed(whole(cells)))
     return file.schema_arrow, parts
+
+
+def _no_rows(schema: pa.Schema) -> pa.Table:
+    """Arrow's own `empty_table` fails on a tensor."""
+    return pa.Table.from_arrays(
+        [pa.nulls(0, each.type) for each in schema], schema=schema
+    ).flatten()
 
 
 def _narrowed(cells: Cells) -> Cells:

@@ -68,10 +68,11 @@ def pair_sums(trials: PairTrials, partition: Partition) -> tuple[SumTable, Float
 
 
 def _met(trials: PairTrials, partition: Partition) -> _Met:
-    if isinstance(listed := trials.count, Meetings):
+    listed = trials.count
+    if isinstance(listed, Meetings):
         return listed.once(partition, trials.cell, lambda: _listed(listed, trials, partition))
     members = _Members.of(trials, partition)
-    captures = np.bincount(members.of_unit, trials.count, len(members.group))
+    captures = np.bincount(members.of_unit, listed, len(members.group))
     count = captures * (members.by_group(captures)[members.group] - captures)
     squares = (members.by_group(captures**2) ** 2 - members.by_group(captures**4)) / 2
     return _Met(members, count, squares, captures)

@@ -42,7 +42,9 @@ def beside_two_audits(seed, folder):
                 user.restart().seconds_to_read(path)
                 user.load_settings(roles | _LONG_AUDIT)
             for user in users:
-                user.press("Run audit")
+                user.press("Run audit").page.get_by_role("button", name="Cancel").wait_for()
+                # Their tabs go on polling, but real users would paint on their own machines.
+                user.page.add_style_tag(content="html { display: none; }")
             while waiting:
                 seconds = reader.seconds_to_open(waiting[0])
                 assert not any(map(_has_failed, users))
@@ -115,8 +117,8 @@ def _switches(tab):
 
 
 def _has_findings(tab):
-    return tab.page.get_by_role("heading", name="Summary", level=1).count() > 0
+    return tab.page.get_by_role("heading", name="Summary", level=1, include_hidden=True).count() > 0
 
 
 def _has_failed(tab):
-    return tab.page.get_by_role("button", name="Dismiss").count() > 0
+    return tab.page.get_by_role("button", name="Dismiss", include_hidden=True).count() > 0

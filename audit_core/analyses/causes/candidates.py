@@ -128,6 +128,8 @@ def _by_rank(name: str, values: Floats) -> Attribute:
 
 def condition_text(column: str, value: str) -> str:
     """`device = old`, or for a feature `blur in its highest quarter`."""
+    if value.startswith("<"):
+        return f"{column} under {value[1:]}"
     return (
         f"{column} {value}" if value.startswith(("in its ", "at its ")) else f"{column} = {value}"
     )

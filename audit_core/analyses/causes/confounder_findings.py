@@ -135,11 +135,11 @@ def _named(answer: Answer) -> Finding:
     before, after = answer.before, answer.named[0]
     style = answer.question.trials.metric.difference_format
     share = "most" if after["reading"] == EXPLAINS else "part"
-    was = formatted(before["difference"], style).removesuffix(" points")
+    was = formatted(before["difference"], style)
     text = (
         f"The column {after['column']} explains {share} of {answer.question.subject} "
-        f"({was} becomes {formatted(after['difference'], style)}): results are worse with "
-        f"{cause_of(answer).condition}."
+        f"({was}, but {formatted(after['difference'], style)} like for like): results are worse "
+        f"with {cause_of(answer).condition}."
     )
     return Finding("confounder", "medium", text, weight=min(after["explained"], 1.0))
 

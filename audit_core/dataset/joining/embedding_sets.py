@@ -112,9 +112,8 @@ def _from_table(
 def _in_order(matrix: Floats, table: InputTable) -> Floats:
     rows = len(table.row_numbers)
     if table.excluded and len(matrix) == rows + sum(table.excluded.values()):
-        return matrix.take(
-            np.asarray(table.row_numbers) - 1, axis=0
-        )  # a DataFrame's blank rows have one too
+        places = np.asarray(table.row_numbers) - 1  # a DataFrame's blank rows have one too
+        return np.asarray(matrix[places])
     if len(matrix) != rows:
         raise AuditError(
             f"--embeddings has {len(matrix):,} rows and the table {rows:,}. "

@@ -25,15 +25,21 @@ BY_PERSON, BY_ROW = "split by person", "split by row"
 
 def run(study: Study[Predictions], progress: Progress) -> Evidence:
     """Models differ most in how well they recognise people, so the others' leaks are told too."""
-    evidence = _of_one_model(study, progress)
     others = [model for model in study.models if model != study.explained.model]
-    leaks = [f for m in others for f in _of_one_model(study.explaining(m), progress).findings]
+    found = {study.explained.model: _of_one_model(study, progress)}
+    found |= {model: _of_one_model(study.explaining(model), progress) for model in others}
+    evidence = found[study.explained.model]
+    leaks = [finding for model in others for finding in found[model].findings]
     findings = sorted([*evidence.findings, *leaks], key=lambda finding: -finding.weight)
     answer = evidence.answer
     if findings and findings[0] in leaks:
         answer += f" {findings[0].text}"
     answer += " This audit splits by person." * bool(findings)
-    return replace(evidence, answer=answer, findings=findings)
+    tables = {
+        name: pd.concat([each.tables[name] for each in found.values()], ignore_index=True)
+        for name in evidence.tables
+    }
+    return replace(evidence, answer=answer, findings=findings, tables=tables)
 
 
 def _of_one_model(study: Study[Predictions], progress: Progress) -> Evidence:
@@ -57,7 +63,9 @@ def _of_one_model(study: Study[Predictions], progress: Progress) -> Evidence:
     together = paired_difference(honest, leaky, refits.grouping, 1 - 0.05 / len(hidden))
     proved = (together["low"] > 0) & (together["people"] >= FEWEST_PEOPLE)
     told = _told(hidden, hidden[proved & (hidden.index > 0)], honest.metric, study)
-    blocks = _blocks(study.explained.model, honest.metric, _seen_share(refits, folds), refits.note)
+    blocks = _blocks(honest.metric, _seen_share(refits, folds), refits.note)
+    for table in (hidden, sides):
+        table.insert(0, "model", study.explained.model)
     return replace(told, blocks=blocks, tables={"leakage": hidden, "leakage_rates": sides})
 
 
@@ -106,12 +114,12 @@ def _told(
     return Evidence(text, [Finding("row_folds_leak", "medium" if large else "low", text, weight)])
 
 
-def _blocks(model: str, metric: Metric, seen: float, note: str) -> list[Block]:
+def _blocks(metric: Metric, seen: float, note: str) -> list[Block]:
     return [
         dots(
-            title=f"The model {model}, split two ways",
+            title="The same model, split two ways",
             table="leakage_rates",
-            split=("attribute",),
+            split=("model", "attribute"),
             x=metric_axis(metric),
             series="folds",
             caption=f"Split by row, {percent(seen)} of the test rows belong to somebody the model "
@@ -120,6 +128,7 @@ def _blocks(model: str, metric: Metric, seen: float, note: str) -> list[Block]:
         Table(
             title="What a split by row hides",
             table="leakage",
+            split=("model",),
             columns={"group": "text", "by_person": metric.format, "by_row": metric.format}
             | interval(metric.difference_format, "difference")
             | {"people": "count"},

@@ -33,9 +33,9 @@ def try_fixes(
 ) -> Tried:
     verification = study.explained.detail
     tried = Tried(
-        "Thresholds were chosen on half of the people and judged on the other half, both ways "
-        "round. Only impostor pairs within one group and one half count, so the false match "
-        "rates differ from the audit's."
+        f"Thresholds were chosen on half of the {study.dataset.unit} and judged on the other half, "
+        "both ways round. Only impostor pairs within one group and one half count, so "
+        "the false match rates differ from the audit's."
     )
     if verification.source.sampled:
         tried.note += " There are too many pairs to keep, so low scores are a weighted sample."
