@@ -37,7 +37,7 @@ from audit_core.results.wording import people as count_people
 
 
 @dataclass(frozen=True, eq=False)
-class LinkedTable:
+class PreparedTable:
     """A table whose rows are tied to people, with the people table's columns after its own."""
 
     table: InputTable
@@ -47,10 +47,13 @@ class LinkedTable:
     pairs: PairList | None
 
 
-def link_people(
+def prepare_table(
     table: InputTable, config: AuditConfig, attachments: Attachments
-) -> tuple[LinkedTable, AuditConfig]:
-    """This comes before the roles, since any of them may name a column of the people table."""
+) -> tuple[PreparedTable, AuditConfig]:
+    """Joins trials and people, and blanks codes for missing values.
+
+    This comes before the roles, since any of them may name a column of the people table.
+    """
     table, pairs = with_trials(table, config, attachments)
     id_columns = subject_columns(table, config)
     subjects: Sequence[Coded] = code_subjects(id_columns, config.subject_pattern, table.row_numbers)
@@ -62,22 +65,22 @@ def link_people(
         if len(each_file(config.people)) == 1 and not people.maps_captures:
             config = config.replace(people_id=people.id_column.name)
     table, code_notes = blank_missing_codes(table, config, id_columns)
-    return LinkedTable(table, subjects, people, code_notes, pairs), config
+    return PreparedTable(table, subjects, people, code_notes, pairs), config
 
 
-def assemble(linked: LinkedTable, config: ResolvedConfig, attachments: Attachments) -> Dataset:
-    table, subjects, people = linked.table, linked.subjects, linked.people
+def assemble(prepared: PreparedTable, config: ResolvedConfig, attachments: Attachments) -> Dataset:
+    table, subjects, people = prepared.table, prepared.subjects, prepared.people
     if not subjects and not config.no_subject:
         require_subject_choice(table, dict(columns_with_roles(config)), config.groups)
 
     exclusions = exclude_rows(table, config, subjects)
-    if linked.pairs is not None:
-        exclusions = exclude_unpaired(exclusions, linked.pairs.holds(len(table.row_numbers)))
+    if prepared.pairs is not None:
+        exclusions = exclude_unpaired(exclusions, prepared.pairs.holds(len(table.row_numbers)))
     table, sets = with_embeddings(table, config, attachments)
 
     def without(excluded: Exclusions) -> tuple[InputTable, Dataset]:
         used, owners = _kept(table, subjects, excluded)
-        keep, pairs, kept_sets = excluded.keep, linked.pairs, sets
+        keep, pairs, kept_sets = excluded.keep, prepared.pairs, sets
         if keep is not None:
             kept_sets = {model: matrix[keep] for model, matrix in sets.items()}
             pairs = pairs and pairs.among(keep, len(table.row_numbers))
@@ -92,7 +95,7 @@ def assemble(linked: LinkedTable, config: ResolvedConfig, attachments: Attachmen
         data = without_fixed_features(data, used)
     data = with_populations(data, attachments)
     notes = dict.fromkeys(
-        [*data.intake.notes, *_notes_on(data, table, used, people, linked.code_notes)]
+        [*data.intake.notes, *_notes_on(data, table, used, people, prepared.code_notes)]
     )
     return replace(data, intake=replace(data.intake, notes=tuple(notes)))
 

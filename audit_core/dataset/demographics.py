@@ -9,8 +9,8 @@ from audit_core.arrays import Ints, combined, narrow
 from audit_core.batches import looked_up
 from audit_core.config import AuditConfig
 from audit_core.dataset.coding import categories, open_end, present, require_value
+from audit_core.dataset.column_groups import attribute_of, band_names, default_edges
 from audit_core.dataset.grouping import Attribute, Grouping, group_rows_narrowly
-from audit_core.dataset.groups import attribute_of, band_names, default_edges
 from audit_core.dataset.notes import spelling_notes
 from audit_core.dataset.people_table import JoinedColumn
 from audit_core.dataset.spelling import spelling_key, unify

@@ -11,7 +11,7 @@ from audit_core.config.options import MEASUREMENT_FIELDS
 from audit_core.dataset.attacks import attack_types
 from audit_core.dataset.boxes import true_boxes
 from audit_core.dataset.coding import categories
-from audit_core.dataset.groups import attribute_of
+from audit_core.dataset.column_groups import attribute_of
 from audit_core.dataset.labels import label_is_numeric
 from audit_core.dataset.notes import rows_note
 from audit_core.errors import AuditError

@@ -9,9 +9,9 @@ import numpy as np
 from audit_core.arrays import Floats
 from audit_core.config import ResolvedConfig, Trait
 from audit_core.dataset.coding import is_continuous
+from audit_core.dataset.column_groups import attribute_of
 from audit_core.dataset.column_names import mentions, names_id, names_index
 from audit_core.dataset.embedding_columns import embedding_columns
-from audit_core.dataset.groups import attribute_of
 from audit_core.dataset.notes import quoted
 from audit_core.dataset.people_table import JoinedColumn
 from audit_core.dataset.role_checks import columns_with_roles

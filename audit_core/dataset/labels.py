@@ -32,7 +32,7 @@ from audit_core.dataset.coding import (
     renamed,
     require_value,
 )
-from audit_core.dataset.groups import attribute_of
+from audit_core.dataset.column_groups import attribute_of
 from audit_core.dataset.notes import quoted, spelling_notes
 from audit_core.dataset.role_checks import is_quantity
 from audit_core.dataset.spelling import label_key, spelling_key, unify

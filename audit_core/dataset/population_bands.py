@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from audit_core.dataset.coding import merged_names
+from audit_core.dataset.column_groups import MOST_UNBANDED_VALUES, band_names, default_edges
 from audit_core.dataset.dataset import PopulationMatch
-from audit_core.dataset.groups import MOST_UNBANDED_VALUES, band_names, default_edges
 from audit_core.dataset.notes import quoted
 from audit_core.dataset.populations import Population
 from audit_core.errors import AuditError

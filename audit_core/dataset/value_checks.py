@@ -7,10 +7,10 @@ import numpy as np
 
 from audit_core.batches import rows_where
 from audit_core.dataset.coding import categories
+from audit_core.dataset.column_groups import banded
 from audit_core.dataset.column_names import mentions
 from audit_core.dataset.dataset import Dataset
 from audit_core.dataset.grouping import Attribute
-from audit_core.dataset.groups import banded
 from audit_core.dataset.id_patterns import pairing_pattern
 from audit_core.dataset.notes import quoted, rows_note
 from audit_core.errors import AuditError

@@ -10,7 +10,7 @@ import pandas as pd
 from audit_core.arrays import Floats
 from audit_core.config import AuditConfig
 from audit_core.dataset.coding import plain_band
-from audit_core.dataset.groups import band_names
+from audit_core.dataset.column_groups import band_names
 from audit_core.group import Group
 from audit_core.measures.metrics import EER, FAILURE_TO_ACQUIRE, METRICS, NO_ANSWER
 from audit_core.report.config_file import settings_to_repeat

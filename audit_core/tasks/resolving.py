@@ -3,7 +3,7 @@
 from typing import Any
 
 from audit_core.config import AuditConfig, ResolvedConfig, Trait, option_name, rivals_of
-from audit_core.dataset.assembly import assemble, link_people
+from audit_core.dataset.assembly import assemble, prepare_table
 from audit_core.dataset.dataset import Dataset
 from audit_core.dataset.role_checks import checked_roles
 from audit_core.dataset.side_files import Attachments
@@ -19,8 +19,8 @@ def build_dataset(
     """With `attachments`, the files that `config` names are taken from there, never from disk."""
     if config.task is not None:
         config = task_named(config.task).with_implied_roles(config)
-    linked, config = link_people(table, config, attachments)
-    return assemble(linked, resolve(linked.table, config), attachments)
+    prepared, config = prepare_table(table, config, attachments)
+    return assemble(prepared, resolve(prepared.table, config), attachments)
 
 
 def resolve(table: InputTable, given: AuditConfig) -> ResolvedConfig:

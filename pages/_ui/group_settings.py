@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import streamlit as st
 
 from audit_core.config import OPTIONS, each_file
-from audit_core.dataset.assembly import link_people
+from audit_core.dataset.assembly import prepare_table
 from audit_core.dataset.coding import find_value, merged_names
-from audit_core.dataset.groups import attribute_of, default_edges
+from audit_core.dataset.column_groups import attribute_of, default_edges
 from audit_core.errors import AuditError
 from audit_core.io.limits import MAX_GROUPS
 from audit_core.io.table import Column, InputTable
@@ -48,7 +48,7 @@ def _joined(workspace: Workspace) -> InputTable:
     config = workspace.config_of("subject", "subject_pattern", "people", "people_id")
 
     def join() -> InputTable:
-        return link_people(table, config, workspace.attachments)[0].table
+        return prepare_table(table, config, workspace.attachments)[0].table
 
     return workspace.table_memo.get(("joined", table, files, repr(config)), join)
 

@@ -8,9 +8,9 @@ import pandas as pd
 
 from audit_core.arrays import Bools, Ints
 from audit_core.dataset.coding import find_value
+from audit_core.dataset.column_groups import band_names
 from audit_core.dataset.dataset import Dataset
 from audit_core.dataset.grouping import Partition
-from audit_core.dataset.groups import band_names
 from audit_core.group import MISSING, Group
 from audit_core.io.cells import PLACEHOLDERS
 from audit_core.results.blocks import Table

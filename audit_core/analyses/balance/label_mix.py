@@ -10,8 +10,8 @@ from audit_core.analyses.largest import largest, rest_together
 from audit_core.arrays import Ints
 from audit_core.batches import counted_pairs
 from audit_core.dataset.alike import people_alike
+from audit_core.dataset.column_groups import band_names, quartile_edges
 from audit_core.dataset.dataset import Dataset
-from audit_core.dataset.groups import band_names, quartile_edges
 from audit_core.results.blocks import Axis, Chart, Table
 from audit_core.results.section import Evidence, Finding
 from audit_core.results.wording import number, percent

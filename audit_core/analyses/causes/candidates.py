@@ -10,11 +10,11 @@ from audit_core.analyses.causes.outcomes import row_errors
 from audit_core.analyses.largest import largest, rest_together
 from audit_core.arrays import Floats, Ints, Numbers, combined
 from audit_core.dataset.census import people_by
+from audit_core.dataset.column_groups import MOST_UNBANDED_VALUES, attribute_of
 from audit_core.dataset.column_names import mentions
 from audit_core.dataset.dataset import Dataset
 from audit_core.dataset.features import numbers_rows
 from audit_core.dataset.grouping import Attribute
-from audit_core.dataset.groups import MOST_UNBANDED_VALUES, attribute_of
 from audit_core.errors import AuditError
 from audit_core.group import MISSING
 from audit_core.io.table import Column

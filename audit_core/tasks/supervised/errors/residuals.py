@@ -7,8 +7,8 @@ import pandas as pd
 
 from audit_core.analyses.drawing import with_firm_limits
 from audit_core.arrays import Numbers
+from audit_core.dataset.column_groups import band_names
 from audit_core.dataset.dataset import Dataset
-from audit_core.dataset.groups import band_names
 from audit_core.measures.estimates import estimate_by_band
 from audit_core.measures.metrics import MAE, MEAN_RESIDUAL, Metric
 from audit_core.measures.trials import Trials
