@@ -7,7 +7,7 @@ from pages._ui import evidence, navigation, shell, threshold_slider
 workspace, audit = shell.enter_results("threshold")
 if "threshold_curve" in audit.tables:
     threshold_slider.draw(workspace, audit)
-    evidence.draw(workspace, audit, "threshold")
+    evidence.draw(workspace, audit, "threshold", open_charts=0)
 else:
     st.info(
         "This page needs scores: a model of two classes that gives them, a score column, or a "

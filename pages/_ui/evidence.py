@@ -21,8 +21,17 @@ _PAGES_OF_DEEPER_ANALYSES = ("causes", "plan")
 _PAGES_OF_ONE_MODEL = ("validation", *_PAGES_OF_DEEPER_ANALYSES)
 
 
-def draw(workspace: Workspace, audit: Audit, page: Page, otherwise: str = "") -> None:
-    """`otherwise` says what the page needs, for an audit that gives it nothing to show."""
+def draw(
+    workspace: Workspace,
+    audit: Audit,
+    page: Page,
+    otherwise: str = "",
+    open_charts: int | None = None,
+) -> None:
+    """`otherwise` says what the page needs, for an audit that gives it nothing to show.
+
+    With `open_charts`, the page opens on that many of its first section's charts, and no others.
+    """
     if asked := _linked_section(audit):
         sections.follow_link(audit, asked, st.query_params.pop("finding", ""))
     made = {section.name: section for section in audit.sections if section.page == page}
@@ -51,7 +60,8 @@ def draw(workspace: Workspace, audit: Audit, page: Page, otherwise: str = "") ->
             _run_button(workspace, offered, f"Run {which} {len(offered)} analyses")
         with st.container(key=f"section-{name}"):
             text.heading(titles[name], anchor=anchors[name])
-            _section(workspace, audit, name, made.get(name))
+            shown_charts = open_charts and open_charts * (name == ordered[0])
+            _section(workspace, audit, name, made.get(name), shown_charts)
 
     reasons = {DEEPER[n].title: why for n, why in obstacles.items() if why and n not in shown}
     reasons |= {s.title: s.evidence.answer for s in made.values() if s.name not in shown}
@@ -96,12 +106,14 @@ def _pick_model(workspace: Workspace, audit: Audit) -> None:
     )
 
 
-def _section(workspace: Workspace, audit: Audit, name: str, section: Section | None) -> None:
+def _section(
+    workspace: Workspace, audit: Audit, name: str, section: Section | None, open_charts: int | None
+) -> None:
     if section is None:
         text.paragraph(DEEPER[name].purpose)
         _offer(workspace, audit, name, "Run this analysis")
         return
-    sections.draw(workspace, audit, section)
+    sections.draw(workspace, audit, section, None if name in DEEPER else open_charts)
     if name in DEEPER and DEEPER[name].inputs and audit.study is not None:
         _offer(workspace, audit, name, "Run again")
 

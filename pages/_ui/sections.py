@@ -16,7 +16,7 @@ from audit_core.report.charts.plotly import PLOTLY_CONFIG, to_plotly
 from audit_core.report.focus import Focus
 from audit_core.report.views import View, display_frame, in_focus_first, view_title, views
 from audit_core.report.workbook import to_csv
-from audit_core.results.blocks import Chart, Stat, Stats, Table, TableView, Text
+from audit_core.results.blocks import Block, Chart, Stat, Stats, Table, TableView, Text
 from audit_core.results.section import Section
 from audit_core.results.wording import counted
 from pages._ui import faults, findings, login, text
@@ -35,8 +35,13 @@ Picks = dict[tuple[str, frozenset[str]], str]
 
 @st.fragment
 @login.guarded
-def draw(workspace: Workspace, audit: Audit, section: Section) -> None:
-    """A fragment, so that a picker redraws its own section alone."""
+def draw(
+    workspace: Workspace, audit: Audit, section: Section, open_charts: int | None = None
+) -> None:
+    """A fragment, so that a picker redraws its own section alone.
+
+    What follows the first `open_charts` is folded: a browser is slow to draw each chart.
+    """
     with faults.contained():
         evidence = section.evidence
         text.paragraph(evidence.answer, "answer")
@@ -44,18 +49,15 @@ def draw(workspace: Workspace, audit: Audit, section: Section) -> None:
         focus = _focus(workspace, audit, section)
         if focus.sentence not in evidence.answer:
             text.paragraph(f"The charts open on the finding you followed. {focus.sentence}")
-        picks: Picks = {}
-        for place, block in enumerate(evidence.blocks):
-            # Pickers remember by their keys, so each turn of the section has its own.
-            key = f"{section.name}-{st.session_state[f'turn-{section.name}']}-{place}"
-            if isinstance(block, Text):
-                _text(block)
-            elif isinstance(block, Stats):
-                stats(block.items)
-            elif isinstance(block, Chart):
-                _chart(workspace, audit, block, key, picks, focus)
-            else:
-                _table(workspace, audit, block, key, picks, focus)
+        blocks, picks = list(enumerate(evidence.blocks)), Picks()
+        charts = [place for place, block in blocks if isinstance(block, Chart)]
+        shown = len(blocks) if open_charts is None else [*charts[open_charts:], len(blocks)][0]
+        _blocks(workspace, audit, section, blocks[:shown], picks, focus)
+        if rest := blocks[shown:]:
+            label = "More evidence" if shown else "Show the evidence"
+            if (opened := _if_open(label, f"evidence-{section.name}", "bar_chart")) is not None:
+                with opened:
+                    _blocks(workspace, audit, section, rest, picks, focus)
         more = [finding for finding in evidence.findings if finding.text not in evidence.answer]
         if more:
             # The Summary has already led with the findings of the sections that always run.
@@ -65,11 +67,33 @@ def draw(workspace: Workspace, audit: Audit, section: Section) -> None:
                 findings.draw(more)
 
 
+def _blocks(
+    workspace: Workspace,
+    audit: Audit,
+    section: Section,
+    blocks: Sequence[tuple[int, Block]],
+    picks: Picks,
+    focus: Focus,
+) -> None:
+    for place, block in blocks:
+        # Pickers remember by their keys, so each turn of the section has its own.
+        key = f"{section.name}-{st.session_state[f'turn-{section.name}']}-{place}"
+        if isinstance(block, Text):
+            _text(block)
+        elif isinstance(block, Stats):
+            stats(block.items)
+        elif isinstance(block, Chart):
+            _chart(workspace, audit, block, key, picks, focus)
+        else:
+            _table(workspace, audit, block, key, picks, focus)
+
+
 def follow_link(audit: Audit, name: str, finding: str) -> None:
     """Turn a section to the finding that a link gives by its number, whatever was picked before."""
     by_number = {str(n): each for n, each in enumerate(audit.findings) if each.section == name}
     for section in audit.sections:
         if section.name == name:
+            st.session_state[f"evidence-{name}"] = True
             _turn(section, by_number[finding].text if finding in by_number else None)
 
 
@@ -135,12 +159,12 @@ def fold(block: Table, key: str) -> DeltaGenerator | None:
         with card:
             text.paragraph(block.title, "title")
         return card
+    return _if_open(text.label(block.title), f"table-{key}", "table")
+
+
+def _if_open(label: str, key: str, icon: str) -> DeltaGenerator | None:
     place = st.expander(
-        text.label(block.title),
-        key=f"table-{key}",
-        icon=":material/table:",
-        type="compact",
-        on_change="rerun",
+        label, key=key, icon=f":material/{icon}:", type="compact", on_change="rerun"
     )
     return place if place.open else None
 

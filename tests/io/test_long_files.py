@@ -57,3 +57,14 @@ def test_a_long_row_in_a_later_part_is_named(trials, small_parts, tmp_path):
 def test_parquet_batches_are_joined_whole(rows_a_group, trials, small_parts, tmp_path):
     pq.write_table(pa.table(trials), tmp_path / "trials.parquet", row_group_size=rows_a_group)
     assert_same_audit(tmp_path / "trials.parquet", trials)
+
+
+def test_a_tensor_column_is_read_as_features(tmp_path):
+    vectors = np.random.default_rng(0).normal(size=(60, 8))
+    tensor = pa.FixedShapeTensorArray.from_numpy_ndarray(vectors)
+    pq.write_table(pa.table({"id": np.arange(60) // 3, "face": tensor}), tmp_path / "t.parquet")
+    config = AuditConfig(task="verify", subject="id")
+    expected = run_audit(pd.DataFrame({"id": np.arange(60) // 3, "face": list(vectors)}), config)
+    assert (
+        run_audit(tmp_path / "t.parquet", config).tables["rates"].equals(expected.tables["rates"])
+    )
