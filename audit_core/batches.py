@@ -62,6 +62,15 @@ def counted(codes: Callable[[slice], Ints], rows: int, size: int) -> Ints:
     return sum(counts, np.zeros(size, dtype=np.intp))
 
 
+def sort_in_place(keys: Ints) -> None:
+    """A long column is parted at its median, and each half gets a core."""
+    halves = [keys]
+    if len(keys) > _BATCHES_A_TURN * BATCH_ROWS:
+        keys.partition(len(keys) // 2)
+        halves = np.split(keys, [len(keys) // 2])
+    list(parallel_map(np.ndarray.sort, halves, len(halves)))
+
+
 def counted_keys(keys: Callable[[slice], Ints], rows: int, size: int) -> tuple[Ints, Ints]:
     """The different keys in rising order, and how often each occurs. All are under `size`."""
     if size <= min(4 * rows, _BATCHES_A_TURN * BATCH_ROWS):
@@ -69,7 +78,7 @@ def counted_keys(keys: Callable[[slice], Ints], rows: int, size: int) -> tuple[I
         distinct = np.flatnonzero(counts)
         return distinct, counts[distinct]
     in_order = by_row(keys, rows, np.int32 if size < 2**31 else np.int64)  # narrow keys sort faster
-    in_order.sort()
+    sort_in_place(in_order)
     ends = rows_where(lambda batch: in_order[:-1][batch] != in_order[1:][batch], rows - 1)
     ends = np.append(ends, rows - 1)[:rows]
     return looked_up(in_order, ends), np.diff(ends, prepend=-1)

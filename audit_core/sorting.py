@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from audit_core.arrays import Bools, Ints, Numbers
-from audit_core.batches import BATCH_ROWS, batches_of, over_batches
+from audit_core.batches import BATCH_ROWS, batches_of, over_batches, sort_in_place
 
 _ALL_BUT_SIGN = np.iinfo(np.int64).max
 
@@ -23,7 +23,7 @@ def rising(
     """
     row_bits = (1 << len(values).bit_length()) - 1
     keys = _keys(values, among, convert, row_bits)
-    keys.sort()
+    sort_in_place(keys)
     # The values take the place of their keys, so that sorting needs no more memory than its result.
     in_order = (
         keys.view(values.dtype) if values.itemsize == 8 else np.empty(len(keys), values.dtype)

@@ -42,7 +42,7 @@ def people_alike(person: Ints | None, columns: Sequence[Ints], sizes: Sequence[i
     if kinds > len(kind):  # so that a person and a kind fit in one integer
         kind, used = pd.factorize(kind.astype(np.int64))
     parts, earlier = [], 0
-    for own in _by_people(person):
+    for own in _by_people(person, len(used)):
         who, own_kind, rows, copies = _merged(*counted_pairs(person[own], len(used), kind[own]))
         parts.append((who + earlier, own_kind, rows, copies))
         earlier += len(copies)
@@ -61,12 +61,12 @@ def _kinds(columns: Sequence[Ints], sizes: Sequence[int]) -> Ints:
     return kind
 
 
-def _by_people(person: Ints) -> Iterator[Ints | slice]:
+def _by_people(person: Ints, kinds: int) -> Iterator[Ints | slice]:
     """The rows in parts, with all of a person's in one."""
-    if len(person) <= _ROWS_AT_ONCE:
+    people = int(person.max(initial=0)) + 1
+    if min(len(person), 2 * people * kinds) <= _ROWS_AT_ONCE:  # few counters need no sorting
         yield slice(None)
         return
-    people = int(person.max()) + 1
     step = max(1, people * _ROWS_AT_ONCE // len(person))
     for first in range(0, people, step):
         yield np.flatnonzero((person >= first) & (person < first + step))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from audit_core.arrays import Bools, Floats, Ints, Numbers
-from audit_core.batches import by_row, rows_where
+from audit_core.batches import by_row, rows_where, sort_in_place
 from audit_core.config import Trait
 from audit_core.dataset.dataset import Dataset
 from audit_core.dataset.notes import rows_note
@@ -178,7 +178,7 @@ def _rows_that_may_repeat(data: Dataset, measured: Sequence[Column]) -> Ints:
 
 def _sorted_hashes(columns: Sequence[Numbers]) -> Ints:
     hashes = by_row(partial(_hashes, columns), len(columns[0]), np.uint32)
-    hashes.sort()
+    sort_in_place(hashes)
     return hashes
 
 

@@ -19,7 +19,7 @@ from audit_core.tasks.verify.trial_table import TrialTable
 
 _PAIRS_A_PIECE = 1 << 16
 _CACHED_BYTES = 1 << 22
-_VALUES_AT_ONCE = 1 << 15  # so that both sides stay in the processor's cache
+_VALUES_AT_ONCE = 1 << 17  # so that both sides stay in the processor's cache
 
 
 class ListedPairs(TrialTable):
@@ -102,4 +102,6 @@ def _products(features: Floats, first: Ints, second: Ints) -> Iterator[Floats]:
     step = max(1, _VALUES_AT_ONCE // features.shape[1])
     for start in range(0, len(first), step):
         one, other = (features.take(side[start : start + step], 0) for side in (first, second))
-        yield np.asarray(np.vecdot(one, other, dtype=np.float64))
+        yield np.asarray(
+            np.einsum("ij,ij->i", one, other, dtype=np.float64)
+        )  # `vecdot` keeps the GIL
