@@ -109,10 +109,10 @@ def _dataset_of(
 ) -> Dataset:
     rows, columns = len(table.row_numbers), {column.name: column for column in table.columns}
     ids = subjects[0].values if subjects else None
-    person = subjects[0].codes if subjects else np.arange(rows)
+    person: Ints = subjects[0].codes if subjects else np.arange(rows)
     other_person = subjects[1].codes if len(subjects) > 1 else None
     if other_person is None:  # only tables of outputs are long enough to be worth narrow codes
-        person = person.astype(np.int32 if config.predictions else np.intp, copy=False)
+        person = np.asarray(person, np.int32) if config.predictions else np.asarray(person, np.intp)
     people_row = people.rows_of(ids) if people and ids else None
     unlisted = [] if people_row is None else np.flatnonzero(people_row < 0).tolist()
 
