@@ -35,10 +35,9 @@ def run(study: Study[Predictions], progress: Progress) -> Evidence:
     if findings and findings[0] in leaks:
         answer += f" {findings[0].text}"
     answer += " This audit splits by person." * bool(findings)
-    tables = {
-        name: pd.concat([each.tables[name] for each in found.values()], ignore_index=True)
-        for name in evidence.tables
-    }
+    # The chart has a view for each model, so that a link to another's leak lands on it.
+    rates = pd.concat([each.tables["leakage_rates"] for each in found.values()], ignore_index=True)
+    tables = {**evidence.tables, "leakage_rates": rates}
     return replace(evidence, answer=answer, findings=findings, tables=tables)
 
 
@@ -63,9 +62,8 @@ def _of_one_model(study: Study[Predictions], progress: Progress) -> Evidence:
     together = paired_difference(honest, leaky, refits.grouping, 1 - 0.05 / len(hidden))
     proved = (together["low"] > 0) & (together["people"] >= FEWEST_PEOPLE)
     told = _told(hidden, hidden[proved & (hidden.index > 0)], honest.metric, study)
-    blocks = _blocks(honest.metric, _seen_share(refits, folds), refits.note)
-    for table in (hidden, sides):
-        table.insert(0, "model", study.explained.model)
+    blocks = _blocks(study.explained.model, honest.metric, _seen_share(refits, folds), refits.note)
+    sides.insert(0, "model", study.explained.model)
     return replace(told, blocks=blocks, tables={"leakage": hidden, "leakage_rates": sides})
 
 
@@ -114,7 +112,7 @@ def _told(
     return Evidence(text, [Finding("row_folds_leak", "medium" if large else "low", text, weight)])
 
 
-def _blocks(metric: Metric, seen: float, note: str) -> list[Block]:
+def _blocks(model: str, metric: Metric, seen: float, note: str) -> list[Block]:
     return [
         dots(
             title="The same model, split two ways",
@@ -126,9 +124,8 @@ def _blocks(metric: Metric, seen: float, note: str) -> list[Block]:
             f"was trained on. Only the split by person says how it does on new people. {note}",
         ),
         Table(
-            title="What a split by row hides",
+            title=f"What a split by row hides for the model {model}",
             table="leakage",
-            split=("model",),
             columns={"group": "text", "by_person": metric.format, "by_row": metric.format}
             | interval(metric.difference_format, "difference")
             | {"people": "count"},
