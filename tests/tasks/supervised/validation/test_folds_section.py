@@ -14,7 +14,8 @@ def codes(audit):
 def test_fold_sizes_and_errors_agree_with_the_prediction_lines(validation):
     frame = frame_of(*signal(90)).assign(device=np.tile(["old", "new"], 45))
     roles = ROLES | {"groups": ["site", "device"]}
-    audit = run_audit(frame, AuditConfig(**roles, validation=validation, repeats=2))
+    repeats = {} if validation == "leave-one-out" else {"repeats": 2}
+    audit = run_audit(frame, AuditConfig(**roles, validation=validation, **repeats))
     lines = audit.predictions()
     lines = lines.join(frame[["site", "device"]], on=lines["row"] - 1)
 
