@@ -65,6 +65,15 @@ def test_folds_give_the_local_predictions_and_the_workers_forget_the_data(two_wo
     assert two_workers.client.amm.running()
 
 
+def test_the_dashboard_uses_the_scheduler_that_its_server_was_given(two_workers, monkeypatch):
+    monkeypatch.setenv("EVENFOLD_SCHEDULER", two_workers.address)
+    before = sum(pieces_done(two_workers).values())
+    visit = Visit().press("Run iris-brazil").go("summary")
+    assert sum(pieces_done(two_workers).values()) >= before + 5  # a fit for each fold
+    assert "preta" in visit.words
+    assert two_workers.address not in visit.words + visit.go("data").words
+
+
 def test_a_killed_worker_changes_nothing_unless_it_is_the_last(two_workers, little_memory):
     def kill(worker):
         def progress(step, done):
@@ -84,12 +93,3 @@ def test_an_unreachable_scheduler_is_one_clear_error(address, cases, capsys, mon
     monkeypatch.setattr("audit_core.cluster._PATIENCE_SECONDS", 0.2)
     assert main(["audit", str(cases / "three_people.csv"), "--scheduler", address()]) == 2
     assert "No Dask scheduler answers" in capsys.readouterr().err
-
-
-def test_the_dashboard_uses_the_scheduler_that_its_server_was_given(two_workers, monkeypatch):
-    monkeypatch.setenv("EVENFOLD_SCHEDULER", two_workers.address)
-    before = sum(pieces_done(two_workers).values())
-    visit = Visit().press("Run iris-brazil").go("summary")
-    assert sum(pieces_done(two_workers).values()) >= before + 5  # a fit for each fold
-    assert "preta" in visit.words
-    assert two_workers.address not in visit.words + visit.go("data").words
